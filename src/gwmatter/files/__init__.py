@@ -1,0 +1,1 @@
+"""Text tables and the cache: the file handling that both problems share."""

@@ -1,0 +1,20 @@
+"""Tables that are safe to open in a spreadsheet."""
+
+import re
+from pathlib import Path
+from typing import IO, Any
+
+
+def write_csv(table: Any, target: Path | IO[str]) -> None:
+    """Write a DataFrame, with a quote mark before any text that would be run as a formula."""
+    formula = r"^(?![-+]?[\d.]+(e[-+]?\d+)?$)([=+\-@\t\r])"
+    table = table.copy()
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        escaped = {
+            cell: re.sub(formula, r"'\2", cell)
+            for cell in set(table[name])
+            if isinstance(cell, str)
+        }
+        if any(cell != safe for cell, safe in escaped.items()):
+            table[name] = table[name].map(lambda cell, escaped=escaped: escaped.get(cell, cell))
+    table.to_csv(target, index=False)

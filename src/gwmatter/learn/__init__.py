@@ -1,0 +1,1 @@
+"""Estimators, splits, metrics and tuning: everything that knows arrays and no physics."""

@@ -1,0 +1,80 @@
+"""LightGBM, stopped early on groups that were set aside, and saved as its own text."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from gwmatter.errors import InputError
+from gwmatter.learn.base import StoredClassifier, Validation
+from gwmatter.learn.model import flat
+from gwmatter.learn.storage import Stored
+
+# With no thread count of its own, LightGBM keeps to the limit that `Recipe.fit` sets.
+REPEATABLE = {"verbose": -1, "deterministic": True, "force_col_wise": True, "min_data_in_bin": 1}
+
+
+@dataclass
+class BoostedTrees(Stored):
+    text: str
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        features = flat(X)
+        threads = 1 if features.size < 10**5 else 0
+        given = lightgbm.Booster(model_str=self.text).predict(features, num_threads=threads)
+        given = np.asarray(given)
+        return given if given.ndim == 2 else np.column_stack([1 - given, given])
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        return lightgbm.Booster(model_str=self.text).feature_importance("gain")
+
+
+class LightGBM(StoredClassifier):
+    def __init__(
+        self,
+        n_estimators: int = 300,
+        learning_rate: float = 0.1,
+        max_depth: int = 3,
+        min_child_samples: int = 5,
+        reg_lambda: float = 1.0,
+        subsample: float = 1.0,
+        colsample_bytree: float = 1.0,
+        max_bin: int = 63,
+        patience: int = 15,
+        random_state: int = 0,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.max_depth = max_depth
+        self.min_child_samples = min_child_samples
+        self.reg_lambda = reg_lambda
+        self.subsample = subsample
+        self.colsample_bytree = colsample_bytree
+        self.max_bin = max_bin
+        self.patience = patience
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Any,
+        y: np.ndarray,
+        sample_weight: np.ndarray | None = None,
+        validation: Validation = None,
+    ) -> "LightGBM":
+        train = lightgbm.Dataset(flat(X), self._encode(y), weight=sample_weight)
+        params = self.get_params() | REPEATABLE | {"subsample_freq": 1, "objective": "binary"}
+        if len(self.classes_) > 2:
+            params |= {"objective": "multiclass", "num_class": len(self.classes_)}
+        rounds, patience, checks = params.pop("n_estimators"), params.pop("patience"), []
+        if validation is not None:
+            labels = np.searchsorted(self.classes_, validation[1])
+            checks = [train.create_valid(flat(validation[0]), labels)]
+            params["early_stopping_round"] = patience
+        try:
+            booster = lightgbm.train(params, train, rounds, checks)
+        except lightgbm.basic.LightGBMError as error:
+            raise InputError(f"LightGBM refuses its settings: {error}") from None
+        self.predictor_ = BoostedTrees(booster.model_to_string())
+        return self

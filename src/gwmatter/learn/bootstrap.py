@@ -1,0 +1,54 @@
+"""Resample whole groups, because rows of one group are near-copies of each other."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+RESAMPLES = 1000
+
+
+class Difference(NamedTuple):
+    """A mean difference in loss and its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+    groups: int
+
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+def group_sums(values: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
+    """(group, column) sums of (row, column) values."""
+    return np.column_stack([np.bincount(group, column, groups) for column in values.T])
+
+
+def resampled_sums(sums: np.ndarray) -> np.ndarray:
+    """(resample, column) totals. Every call draws alike, so its results can be paired."""
+    rng, groups = np.random.default_rng(0), len(sums)
+    return np.array(
+        [
+            np.bincount(rng.integers(groups, size=groups), minlength=groups) @ sums
+            for _ in range(RESAMPLES)
+        ]
+    )
+
+
+def paired_difference(differences: np.ndarray, groups: np.ndarray) -> Difference:
+    """Whether two models' losses on the same rows differ by more than their groups scatter."""
+    known = np.isfinite(differences)
+    names, group = np.unique(groups[known], return_inverse=True)
+    count, mean = len(names), float(differences[known].mean())
+    if count < 2:
+        return Difference(mean, -np.inf, np.inf, count)
+    sums = group_sums(np.column_stack([differences[known], np.ones(len(group))]), group, count)
+    total, rows = resampled_sums(sums).T
+    # A few uneven groups understate the spread, which Student's t on their effective number
+    # allows for; plain percentiles name false winners too often.
+    effective = max(sums[:, 1].sum() ** 2 / (sums[:, 1] ** 2).sum(), 2)
+    error = np.std(total / rows) * np.sqrt(effective / (effective - 1))
+    margin = float(stdtrit(effective - 1, 0.975) * error)
+    return Difference(mean, mean - margin, mean + margin, count)

@@ -1,0 +1,59 @@
+"""Use this process's share of the cores, and show progress while doing so."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+import joblib
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_WORKER_START_SECONDS = 2.5
+
+
+def cores() -> int:
+    """All of them, unless joblib, Slurm or the user has set this process a share."""
+    share = os.environ.get("OMP_NUM_THREADS") or os.environ.get("SLURM_CPUS_PER_TASK") or ""
+    return int(share) if share.isdigit() else joblib.cpu_count()
+
+
+def progress(items: Iterable[Item] | None, label: str, total: int | None = None) -> Any:
+    seconds = 0.2 if sys.stderr.isatty() else 10
+    return tqdm(items, label, total, leave=False, delay=1.5, mininterval=seconds)
+
+
+def spread(function: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+    """Map in this process at first, and on every core once that looks worth starting them."""
+    results: list[Result] = []
+    with progress(None, label, len(items)) as bar:
+        for item in items:
+            start = time.perf_counter()
+            results.append(function(item))
+            bar.update()
+            left = items[len(results) :]
+            saving = (time.perf_counter() - start) * len(left) * (1 - 1 / cores())
+            if len(left) > 1 and saving > _WORKER_START_SECONDS:
+                pool = joblib.Parallel(cores(), return_as="generator", initializer=die_with_parent)
+                for result in pool(map(joblib.delayed(function), left)):
+                    results.append(result)
+                    bar.update()
+                break
+    return results
+
+
+@cache
+def die_with_parent() -> None:
+    """Make a worker stop when the process that started it is killed outright."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,126 @@
+"""The one way that a model is fitted, for the tuner, the folds and the final model alike."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from threadpoolctl import ThreadpoolController
+
+from gwmatter.errors import InputError, require
+from gwmatter.learn.balance import class_weights, resample
+from gwmatter.learn.cores import cores
+from gwmatter.learn.dataset import Dataset
+from gwmatter.learn.model import Model, flat
+from gwmatter.learn.splits import set_aside
+
+OnEpoch = Callable[[int, Mapping[str, float]], None]
+VALIDATION_SHARE = 0.15
+_SMALL_TABLE_ROWS = 20_000
+_threads = ThreadpoolController()
+
+
+@dataclass
+class Recipe:
+    """An unfitted estimator, a sampler or class weights to balance with, and a seed."""
+
+    estimator: Any
+    sampler: Any = None
+    class_weights: bool = False
+    seed: int = 0
+
+    def with_params(self, params: Mapping[str, Any]) -> "Recipe":
+        return replace(self, estimator=clone(self.estimator).set_params(**params))
+
+    def check(self, data: Dataset) -> None:
+        """Refuse what cannot work, before anything is fitted."""
+        name, asks = type(self.estimator).__name__, _fit_arguments(self.estimator)
+        if data.classes:
+            require(hasattr(self.estimator, "predict_proba"), f"{name} gives no probabilities")
+            require(
+                len(set(data.labels[data.answered]) - {-1}) > 1,
+                "fewer than two classes have a usable row, so there is nothing to learn",
+            )
+        else:
+            require(
+                self.sampler is None and not self.class_weights,
+                "a regressor has no classes to balance; use balance=none",
+            )
+        require(
+            not self.class_weights or "sample_weight" in asks,
+            f"{name} takes no sample weights; use balance=smote or balance=none",
+        )
+        tags = get_tags(self.estimator).input_tags
+        require(tags.two_d_array or not data.is_table, f"{name} needs maps, and this is a table")
+        try:
+            getattr(self.estimator, "_validate_params", lambda: None)()
+        except AttributeError:
+            pass  # The estimator declares no constraints on its parameters.
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        if hasattr(self.estimator, "check_layout"):
+            self.estimator.check_layout(data.layout)
+
+    def fit(self, data: Dataset, on_epoch: OnEpoch | None = None) -> Model:
+        """Set whole groups aside for early stopping, balance what is left, and fit."""
+        estimator = clone(self.estimator)
+        seeds = [name for name in estimator.get_params() if name.endswith("random_state")]
+        estimator.set_params(**dict.fromkeys(seeds, self.seed))
+        asks = _fit_arguments(estimator)
+        flatten = not data.is_table and not get_tags(estimator).input_tags.three_d_array
+
+        takes_bounds = "possible" in asks or not data.classes
+        rows = np.flatnonzero(data.answered & (takes_bounds | (data.labels >= 0)))
+        seen = np.arange(len(data.classes)) if takes_bounds else np.unique(data.labels[rows])
+        require(
+            len(seen) > 1 or (not data.classes and len(rows) > 1),
+            "a training side has fewer than two classes; add rows or choose another split",
+        )
+
+        def arrays(part: Dataset) -> tuple[Any, np.ndarray]:
+            y = part.targets[:, seen].argmax(axis=1) if part.classes else part.targets
+            return flat(part.inputs) if flatten else part.inputs, y
+
+        offers: dict[str, Any] = {"on_epoch": on_epoch}
+        if "validation" in asks:
+            aside = validation_mask(
+                data.labels[rows], data.groups[rows], VALIDATION_SHARE, self.seed
+            )
+            offers["validation"] = arrays(data.take(rows[aside])) if aside.any() else None
+            rows = rows[~aside]
+        train = data.take(rows)
+        if self.sampler is not None:
+            train = resample(train, self.sampler, self.seed)
+        if self.class_weights:
+            offers["sample_weight"] = class_weights(train)
+        offers |= {"possible": train.targets, "groups": pd.factorize(train.groups)[0]}
+
+        small = data.is_table and len(train) < _SMALL_TABLE_ROWS
+        with _threads.limit(limits=1 if small else cores()):
+            given = {asks[name]: offer for name, offer in offers.items() if name in asks}
+            estimator.fit(*arrays(train), **given)
+        if type(estimator).__module__.startswith("gwmatter."):
+            estimator = getattr(estimator, "predictor_", estimator)
+        layout, classes = data.layout, list(data.classes)
+        return Model(estimator, data.name, layout, classes, seen.tolist(), flatten, data.settings)
+
+
+def validation_mask(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Whole groups if some can be spared, as with one waveform a class they cannot; else rows."""
+    aside = set_aside(labels, groups, share, seed)
+    return aside if aside.any() else set_aside(labels, np.arange(len(labels)), share, seed)
+
+
+def _fit_arguments(estimator: Any) -> dict[str, str]:
+    """What ``fit`` names, and the keyword that delivers it."""
+    if isinstance(estimator, Pipeline):
+        step, last = estimator.steps[-1]
+        # Validation rows would skip the pipeline's earlier steps.
+        inner = _fit_arguments(last).items()
+        return {name: f"{step}__{keyword}" for name, keyword in inner if name != "validation"}
+    return {name: name for name in inspect.signature(estimator.fit).parameters}

@@ -1,0 +1,128 @@
+"""A fitted model with all that is needed to use it, and its folder on disk."""
+
+import json
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gwmatter import __version__
+from gwmatter.errors import reading, require
+from gwmatter.learn.storage import Stored, load_estimator, save_estimator
+
+FORMAT_VERSION = 1
+QUANTILES = {"low": 0.05, "median": 0.5, "high": 0.95}
+
+
+@dataclass
+class Model:
+    """An estimator behind one interface.
+
+    ``layout`` is a table's column names or the shape of one row. ``seen`` lists the classes that
+    the estimator was trained on; with no ``classes`` it predicts quantiles. ``settings`` come from
+    the dataset, ``uncertainty`` from held-out predictions, and ``about`` is for people.
+    """
+
+    estimator: Any
+    name: str
+    layout: list[Any]
+    classes: list[str]
+    seen: list[int]
+    flatten: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+    uncertainty: dict[str, Any] = field(default_factory=dict)
+    about: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def outputs(self) -> list[str]:
+        return self.classes or list(QUANTILES)
+
+    @property
+    def takes_table(self) -> bool:
+        return isinstance(self.layout[0], str)
+
+    def predict(self, inputs: Any) -> np.ndarray:
+        """(row, output) probabilities or quantiles, for a mapping of columns or an array."""
+        inputs = self._arrange(inputs)
+        if self.classes:
+            return self._widen(self.estimator.predict_proba(inputs))
+        quantiles = np.asarray(self.estimator.predict(inputs), float)
+        require(
+            quantiles.shape[1:] == (len(QUANTILES),),
+            "a regressor must predict three columns: low, median and high",
+        )
+        return quantiles
+
+    def draws(self, inputs: Any) -> np.ndarray | None:
+        """(member, row, class) probabilities, if the model carries its own uncertainty."""
+        if not hasattr(self.estimator, "draws"):
+            return None
+        return self._widen(self.estimator.draws(self._arrange(inputs)))
+
+    def save(self, folder: Path) -> None:
+        import sklearn
+
+        folder.mkdir(parents=True, exist_ok=True)
+        save_estimator(self.estimator, folder)
+        versions = {
+            "format_version": FORMAT_VERSION,
+            "gwmatter_version": __version__,
+            "scikit_learn_version": sklearn.__version__,
+        }
+        card = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "estimator"}
+        (folder / "model.json").write_text(json.dumps(versions | card) + "\n")
+
+    @classmethod
+    def load(cls, folder: str | Path, trust: bool = False) -> "Model":
+        folder = Path(folder)
+        with reading(folder):
+            require(
+                (folder / "model.json").is_file(),
+                "is not a model folder; make one with `gwmatter models export`",
+            )
+            card = json.loads((folder / "model.json").read_text())
+            require(
+                card["format_version"] <= FORMAT_VERSION,
+                f"was saved by gwmatter {card['gwmatter_version']}; upgrade to open it",
+            )
+            known = {f.name: card[f.name] for f in fields(cls) if f.name != "estimator"}
+            return cls(load_estimator(folder, trust), **known)
+
+    def _arrange(self, inputs: Any) -> Any:
+        if not self.takes_table:
+            array = np.asarray(inputs)
+            require(
+                list(array.shape[1:]) == self.layout,
+                f"{self.name} takes rows of shape {tuple(self.layout)}, not {array.shape[1:]}",
+            )
+            require(np.isfinite(array).all(), "the maps hold NaN or infinity")
+            return flat(array) if self.flatten else array
+        missing = [name for name in self.layout if name not in inputs]
+        require(not missing, f"{self.name} needs the column {', '.join(missing)}")
+        columns = {name: np.asarray(inputs[name], float) for name in self.layout}
+        for name, column in columns.items():
+            require(np.isfinite(column).all(), f"{name} holds NaN or infinity")
+            low, high = self.settings.get("limits", {}).get(name, (-np.inf, np.inf))
+            require(
+                ((low <= column) & (column <= high)).all(),
+                f"{name} must lie between {low:g} and {high:g}",
+            )
+        if isinstance(self.estimator, Stored):
+            return columns
+        import pandas as pd
+
+        return pd.DataFrame(columns)
+
+    def _widen(self, probabilities: np.ndarray) -> np.ndarray:
+        wide = np.zeros((*probabilities.shape[:-1], len(self.classes)))
+        wide[..., self.seen] = probabilities
+        return wide
+
+
+def flat(inputs: Any) -> np.ndarray:
+    """A (row, feature) array from maps, a table or a mapping of columns."""
+    if isinstance(inputs, dict):
+        return np.column_stack(list(inputs.values()))
+    array = np.asarray(inputs)
+    return array.reshape(len(array), -1).astype(np.promote_types(array.dtype, "f4"), copy=False)

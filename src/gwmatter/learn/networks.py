@@ -1,0 +1,84 @@
+"""Plain torch networks, and a trained one as arrays.
+
+A network is built as ``Network(shape, outputs, width, dropout)`` for (channel, frequency, time)
+rows of that ``shape``, and returns logits.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from gwmatter.learn.model import QUANTILES
+from gwmatter.learn.storage import Stored, import_class
+
+_PREDICTION_BATCH = 256
+
+
+class PaperCNN(nn.Sequential):
+    """Table 5 of the supernova paper: 355,589 parameters for a 28 by 28 image and five classes."""
+
+    def __init__(self, shape: list[int], outputs: int, width: int = 32, dropout: float = 0) -> None:
+        channels, rows, columns = shape
+        layers: list[nn.Module] = []
+        for filters in (width, 2 * width, 4 * width):
+            # Pooling commutes with the activation, which then has a quarter of the work.
+            convolution = nn.Conv2d(channels, filters, 3, padding=1)
+            layers += [convolution, nn.MaxPool2d(2, ceil_mode=True), nn.LeakyReLU(0.1)]
+            channels, rows, columns = filters, -(-rows // 2), -(-columns // 2)
+        super().__init__(
+            *layers,
+            nn.Flatten(),
+            nn.Dropout(dropout),
+            nn.Linear(channels * rows * columns, 4 * width),
+            nn.LeakyReLU(0.1),
+            nn.Linear(4 * width, outputs),
+        )
+
+
+class Dense(nn.Sequential):
+    """Three hidden layers on the flattened map."""
+
+    def __init__(self, shape: list[int], outputs: int, width: int = 32, dropout: float = 0) -> None:
+        sizes = [int(np.prod(shape)), 8 * width, 4 * width, 2 * width]
+        layers: list[nn.Module] = [nn.Flatten()]
+        for before, after in zip(sizes, sizes[1:], strict=False):
+            layers += [nn.Linear(before, after), nn.LeakyReLU(0.1), nn.Dropout(dropout)]
+        super().__init__(*layers, nn.Linear(sizes[-1], outputs))
+
+
+@dataclass
+class TrainedNetwork(Stored):
+    """``edges`` bound the bins over which a regressor's outputs spread its belief."""
+
+    network: str
+    arguments: dict[str, Any]
+    weights: dict[str, np.ndarray]
+    temperature: float = 1.0
+    edges: np.ndarray | None = None
+
+    def named_classes(self) -> list[str]:
+        return [self.network]
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        network = import_class(self.network)(**self.arguments)
+        network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
+        device = "cuda" if len(X) > _PREDICTION_BATCH and torch.cuda.is_available() else "cpu"
+        network.to(device, memory_format=torch.channels_last)
+        outputs = logits(network, torch.from_numpy(np.require(X, requirements="CW")), device)
+        return torch.softmax(outputs.double() / self.temperature, dim=1).cpu().numpy()
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """(row, quantile) values."""
+        assert self.edges is not None
+        shares = np.pad(self.predict_proba(X).cumsum(axis=1), ((0, 0), (1, 0)))
+        return np.array([np.interp(list(QUANTILES.values()), row, self.edges) for row in shares])
+
+
+@torch.no_grad()
+def logits(network: nn.Module, inputs: torch.Tensor, device: Any) -> torch.Tensor:
+    network.eval()
+    batches = inputs.split(_PREDICTION_BATCH)
+    return torch.cat([network(batch.to(device, torch.float32)).float() for batch in batches])

@@ -1,0 +1,198 @@
+"""Classifiers of ordered classes that learn from bounds and keep to known directions.
+
+``signs`` gives each feature +1 if raising it never lowers the class, -1 if it never raises it,
+and 0 if either may happen. Each member of an ensemble weighs the groups afresh (a Bayesian
+bootstrap), so the members differ as much as another sample of groups would make them.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+from gwmatter.errors import require
+from gwmatter.learn.base import StoredClassifier
+from gwmatter.learn.stages import Stages, chain, sigmoid
+
+
+class _StagedClassifier(StoredClassifier):
+    members: int
+    random_state: int
+    signs: Sequence[int] | None
+
+    def fit(
+        self,
+        X: Any,
+        y: np.ndarray,
+        possible: np.ndarray | None = None,
+        groups: np.ndarray | None = None,
+        sample_weight: np.ndarray | None = None,
+    ) -> Any:
+        require(self.members >= 1, "members must be 1 or more")
+        features = np.asarray(X, float)
+        signs = np.zeros(features.shape[1], int) if self.signs is None else np.array(self.signs)
+        weights = self._member_weights(len(features), groups, sample_weight)
+        self.predictor_ = self._fit(features, self._label_sets(y, possible), signs, weights)
+        return self
+
+    def _member_weights(self, rows: int, groups: Any, base: Any) -> Iterator[np.ndarray]:
+        rng = np.random.default_rng(self.random_state)
+        group = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+        for _ in range(self.members):
+            weights = rng.exponential(size=group.max() + 1)[group] * (1 if base is None else base)
+            yield weights / weights.mean()
+
+    def _fit(self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Any) -> Stages:
+        raise NotImplementedError
+
+
+class OrdinalLogit(_StagedClassifier):
+    """Logistic stages that maximise the probability of each row's set of classes.
+
+    On standardised features, the stages' mean slope has a Gaussian prior of ``slope_scale``, and
+    each stage strays from it by ``stage_scale``. ``bends`` lets a free feature's slope change
+    below a value.
+    """
+
+    def __init__(
+        self,
+        signs: Sequence[int] | None = None,
+        bends: Mapping[int, float] | None = None,
+        slope_scale: float = 2.5,
+        stage_scale: float = 1.0,
+        members: int = 50,
+        random_state: int = 0,
+    ) -> None:
+        self.signs = signs
+        self.bends = bends
+        self.slope_scale = slope_scale
+        self.stage_scale = stage_scale
+        self.members = members
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Any) -> Stages:
+        require(min(self.slope_scale, self.stage_scale) > 0, "the priors' scales must be positive")
+        bends = dict(self.bends or {})
+        centre = X.mean(axis=0)
+
+        def terms(points: np.ndarray) -> np.ndarray:
+            return np.column_stack(
+                [points, *(np.minimum(points[:, f], at) for f, at in bends.items())]
+            )
+
+        offset, scale = terms(centre[None]), terms(X).std(axis=0)
+        scale = np.where(scale > 1e-9, scale, np.inf)
+        design = np.vstack([np.ones(len(X)), ((terms(X) - offset) / scale).T])
+        limits = {-1: (None, 0), 0: (None, None), 1: (0, None)}
+        bounds = [limits[s] for s in (0, *signs, *[0] * len(bends))] * (possible.shape[1] - 1)
+        start, members = np.zeros(len(bounds)), []
+        for weight in weights:
+            args = (design, possible.T, weight)
+            start = minimize(self._loss, start, args, "L-BFGS-B", jac=True, bounds=bounds).x
+            members.append(start.reshape(-1, len(design)))
+
+        # Far knots carry the straight lines well past the training rows.
+        reach = 10 * np.ptp(X, axis=0) + 1
+        knots = [
+            np.unique([middle - reach[f], bends.get(f, middle), middle + reach[f]])
+            for f, middle in enumerate(centre)
+        ]
+        at_knots = (terms(_probes(centre, knots)) - offset) / scale
+        coefficients = np.array(members)
+        return Stages(
+            knots, coefficients[..., 1:] @ at_knots.T + coefficients[..., :1] / len(knots)
+        )
+
+    def _loss(
+        self, flat: np.ndarray, design: np.ndarray, possible: np.ndarray, weight: np.ndarray
+    ) -> tuple[float, np.ndarray]:
+        coefficients = flat.reshape(-1, len(design))
+        passing = sigmoid(coefficients @ design)
+        allowed = chain(passing) * possible
+        likelihood = allowed.sum(axis=0)
+        reached = np.cumsum(allowed[::-1], axis=0)[::-1] / likelihood
+        gradient = -((reached[1:] - reached[:-1] * passing) * weight) @ design.T
+
+        slopes, mean = coefficients[:, 1:], coefficients[:, 1:].mean(axis=0)
+        pull = np.column_stack(
+            [
+                coefficients[:, 0] / 10**2,
+                mean / self.slope_scale**2 / len(slopes) + (slopes - mean) / self.stage_scale**2,
+            ]
+        )
+        prior = 0.5 * (pull * coefficients).sum()
+        return prior - weight @ np.log(likelihood), (gradient + pull).ravel()
+
+
+class MonotoneBoosting(_StagedClassifier):
+    """LightGBM stumps with monotone constraints, on the rows known to pass or stop at each stage.
+
+    Stumps at random cuts build a ramp between two rows where the best cut would be a cliff. Their
+    sum is one curve a feature, which is stored in place of the trees.
+    """
+
+    def __init__(
+        self,
+        signs: Sequence[int] | None = None,
+        n_estimators: int = 150,
+        learning_rate: float = 0.2,
+        reg_lambda: float = 1.0,
+        knots: int = 48,
+        members: int = 50,
+        random_state: int = 0,
+    ) -> None:
+        self.signs = signs
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.reg_lambda = reg_lambda
+        self.knots = knots
+        self.members = members
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Any) -> Stages:
+        import lightgbm
+
+        from gwmatter.learn.boosting import REPEATABLE
+
+        require(min(self.n_estimators, self.learning_rate) > 0, "boosting needs positive settings")
+        params = REPEATABLE | {
+            "objective": "binary",
+            "monotone_constraints": signs.tolist(),
+            "num_leaves": 2,
+            "extra_trees": True,
+            "min_data_in_leaf": 3,
+            "feature_pre_filter": False,
+            "learning_rate": self.learning_rate,
+            "lambda_l2": self.reg_lambda,
+        }
+        centre = np.median(X, axis=0)
+        knots = [np.unique(np.quantile(column, np.linspace(0, 1, self.knots))) for column in X.T]
+        probes = np.vstack([centre, _probes(centre, knots)])
+        first = possible.argmax(axis=1)
+        members = np.zeros((self.members, possible.shape[1] - 1, len(probes)))
+        for member, weight in enumerate(weights):
+            for stage in range(possible.shape[1] - 1):
+                passes = first > stage
+                rows = passes | (possible[:, stage] & (possible.sum(axis=1) == 1))
+                if len(set(passes[rows])) < 2:
+                    members[member, stage] = np.log(
+                        (passes.sum() + 0.5) / ((rows & ~passes).sum() + 0.5)
+                    )
+                    continue
+                train = lightgbm.Dataset(X[rows], passes[rows], weight=weight[rows])
+                seed = {"seed": self.random_state * self.members + member}
+                booster = lightgbm.train(
+                    params | seed, train, self.n_estimators, keep_training_booster=True
+                )
+                members[member, stage] = booster.predict(probes, raw_score=True)
+        at_centre = members[..., :1]
+        return Stages(knots, members[..., 1:] - at_centre + at_centre / len(knots))
+
+
+def _probes(centre: np.ndarray, knots: list[np.ndarray]) -> np.ndarray:
+    """(knot, feature) points that each move one feature from the centre to one of its knots."""
+    blocks = [np.tile(centre, (len(points), 1)) for points in knots]
+    for feature, (block, points) in enumerate(zip(blocks, knots, strict=True)):
+        block[:, feature] = points
+    return np.vstack(blocks)
