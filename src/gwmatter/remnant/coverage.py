@@ -1,0 +1,41 @@
+"""Whether a binary resembles any that a model was trained on."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+# How far from its nearest simulation a binary may lie, in units of the simulations' own spread.
+_FARTHEST = 2.0
+# How far past the simulations' range, likewise.
+_MARGIN = 0.5
+# The low-spin prior's bound: spins this small barely move the threshold of collapse.
+_SMALL_SPIN = 0.05
+_MOST_POINTS = 1000
+
+
+def describe_coverage(inputs: Any, collapsed: np.ndarray) -> dict[str, Any]:
+    """The valid range of each input, and the training points, to be stored with a model."""
+    ranges = {name: [float(inputs[name].min()), float(inputs[name].max())] for name in inputs}
+    # Spinning simulations teach spin only as far as some of them collapse.
+    spins = np.append(np.asarray(inputs["chi_eff"])[collapsed], 0)
+    ranges["chi_eff"] = [float(spins.min() - _SMALL_SPIN), float(spins.max() + _SMALL_SPIN)]
+    points = np.unique(_coordinates(inputs).round(3), axis=0)
+    return {"ranges": ranges, "points": points[:: 1 + len(points) // _MOST_POINTS].tolist()}
+
+
+def outside_training(inputs: Mapping[str, np.ndarray], settings: Mapping[str, Any]) -> np.ndarray:
+    known = np.array(settings["points"])
+    spread = np.maximum(known.std(axis=0), 0.01)
+    known, points = known / spread, _coordinates(inputs) / spread
+    squared = (points**2).sum(axis=1)[:, None] - 2 * points @ known.T + (known**2).sum(axis=1)
+    beyond = (points < known.min(axis=0) - _MARGIN) | (points > known.max(axis=0) + _MARGIN)
+    low, high = settings["ranges"]["chi_eff"]
+    spinning = (inputs["chi_eff"] < low) | (inputs["chi_eff"] > high)
+    return (squared.min(axis=1) > _FARTHEST**2) | beyond.any(axis=1) | spinning
+
+
+def _coordinates(inputs: Any) -> np.ndarray:
+    return np.column_stack(
+        [inputs["total_mass"], inputs["mass_ratio"], np.log1p(inputs["lambda_tilde"])]
+    )

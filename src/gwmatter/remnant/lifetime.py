@@ -1,0 +1,36 @@
+"""The fitted form of the remnant's ordinal and monotone models. It needs only NumPy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gwmatter.learn.stages import Stages
+from gwmatter.learn.storage import Stored
+
+# Whether each feature lengthens (+1) or shortens (-1) the remnant's life, or may do either.
+SIGNS = {"total_mass": -1, "mass_ratio": 0, "log_lambda_tilde": 1, "mass_over_max_mass": -1}
+
+
+def features(inputs: Any) -> np.ndarray:
+    """(row, feature) in the order of ``SIGNS``. Spin is left out: the table cannot teach it."""
+    columns = [inputs["total_mass"], inputs["mass_ratio"], np.log1p(inputs["lambda_tilde"])]
+    if "max_mass" in inputs:
+        columns.append(inputs["total_mass"] / inputs["max_mass"])
+    return np.column_stack(columns)
+
+
+@dataclass
+class LifetimeModel(Stored):
+    parts: list[Stages]
+
+    def draws(self, X: Any) -> np.ndarray:
+        return np.concatenate([part.draws(features(X)) for part in self.parts])
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        table = features(X)
+        # In pieces, since every member's answer for every row is held at once.
+        pieces = np.array_split(table, 1 + len(table) // 2000)
+        return np.vstack(
+            [np.mean([part.predict_proba(p) for part in self.parts], axis=0) for p in pieces]
+        )
