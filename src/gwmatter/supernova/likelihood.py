@@ -1,0 +1,80 @@
+"""The limit for any classifier of ``fine`` maps: the likelihood of the plain family itself."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logsumexp, softmax, voigt_profile
+
+from gwmatter.errors import require
+from gwmatter.learn.base import StoredClassifier
+from gwmatter.learn.storage import Stored
+from gwmatter.supernova import waveforms
+from gwmatter.supernova.axes import EOS_SLOPES, MAP_FREQUENCIES, MAP_TIMES, RATE, WINDOW, ridge
+from gwmatter.supernova.curves import noise_curve
+
+# Standard deviations of a Hann window's power in time and in frequency.
+_WINDOW_SECONDS = 0.1414 * WINDOW / RATE
+_WINDOW_HZ = RATE / WINDOW / np.sqrt(3)
+# Neighbouring pixels overlap, so a map holds about this many for each independent one.
+_REDUNDANCY = 2.3
+_PEAK_ENERGIES = np.geomspace(0.5, 1e4, 22)
+
+
+@dataclass
+class FamilyLikelihood(Stored):
+    """``shapes`` is each (class, starting frequency, pixel) signal's mean energy, peaking at one."""
+
+    shapes: np.ndarray
+    log_prior: np.ndarray
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        """Each pixel's energy is exponential about noise plus signal; the starting frequency and
+        the loudness are marginalised."""
+        means = 1 + self.shapes[:, :, None] * _PEAK_ENERGIES[:, None].astype("f4")
+        means = means.reshape(-1, means.shape[-1])
+        weights, offsets = (1 - 1 / means).T, np.log(means).sum(axis=1)
+        evidence = []
+        for start in range(0, len(X), 1024):
+            energy = np.sinh(X[start : start + 1024].astype("f4")).reshape(-1, len(weights))
+            log_ratio = (energy @ weights - offsets) / _REDUNDANCY
+            evidence.append(logsumexp(log_ratio.reshape(len(energy), len(self.shapes), -1), axis=2))
+        return softmax(np.vstack(evidence).astype(float) + self.log_prior, axis=1)
+
+
+class KnownFamily(StoredClassifier):
+    """Knows the generator and the ``noise`` curve, and learns only how common each class is."""
+
+    def __init__(self, noise: str = "O3") -> None:
+        self.noise = noise
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        return tags
+
+    def check_layout(self, layout: list[Any]) -> None:
+        require(
+            layout == [1, len(MAP_FREQUENCIES), len(MAP_TIMES)],
+            "the likelihood needs dataset.maps=fine",
+        )
+        require(isinstance(self.noise, str), "the likelihood needs one noise curve")
+        noise_curve(self.noise, MAP_FREQUENCIES)
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "KnownFamily":
+        counts = np.bincount(self._encode(y))
+        require(
+            len(counts) == len(EOS_SLOPES), "the likelihood knows only the five generated classes"
+        )
+        slopes = np.array(list(EOS_SLOPES.values()))[:, None, None, None]
+        starts = np.linspace(*waveforms.START_HZ, 31)[:, None, None]
+        offset = MAP_FREQUENCIES[:, None] - ridge(MAP_TIMES, starts, slopes)
+        blur = np.hypot(_WINDOW_HZ, slopes * _WINDOW_SECONDS)
+        line = voigt_profile(offset, blur, waveforms.LINE_HALF_WIDTH_HZ) * (np.abs(offset) < 512)
+        broad = voigt_profile(offset, np.hypot(blur, waveforms.BROAD_WIDTH_HZ), 0)
+        power = (1 - waveforms.BROAD_SHARE) * line + waveforms.BROAD_SHARE * broad
+        asd = noise_curve(self.noise, MAP_FREQUENCIES)[:, None]
+        shapes = power * waveforms.envelope(MAP_TIMES) ** 2 * (asd.min() / asd) ** 2
+        shapes = (shapes / shapes.max()).reshape(*shapes.shape[:2], -1)
+        self.predictor_ = FamilyLikelihood(shapes.astype("f4"), np.log(counts))
+        return self

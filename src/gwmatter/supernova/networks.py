@@ -1,0 +1,91 @@
+"""Networks that look for a rising ridge in ``fine`` maps.
+
+A few convolutions score each pixel, the scores are summed along every candidate ridge, and ridges
+of one slope are pooled. The geometry is thus built in, and only what a ridge looks like is learnt.
+"""
+
+import numpy as np
+import torch
+from torch import nn
+
+from gwmatter.errors import require
+from gwmatter.supernova.axes import MAP_FREQUENCIES, MAP_TIMES, ridge
+
+_SLOPES = np.arange(625.0, 3100, 50)
+_STARTS_HZ = np.arange(160.0, 480, 16)
+_BENDS_HZ = np.array([0.0, 35, 70])
+
+
+class RidgeClassifier(nn.Module):
+    def __init__(self, shape: list[int], outputs: int, width: int = 16, dropout: float = 0) -> None:
+        super().__init__()
+        require(
+            list(shape) == [1, len(MAP_FREQUENCIES), len(MAP_TIMES)],
+            "the ridge networks need dataset.maps=fine",
+        )
+        self.first = nn.Conv2d(2, width, (5, 3), padding=(2, 1))
+        # The noise, and so the meaning of a pixel, changes with frequency and time.
+        self.by_frequency = nn.Parameter(torch.zeros(width, shape[1], 1))
+        self.by_time = nn.Parameter(torch.zeros(width, 1, shape[2]))
+        self.second = nn.Conv2d(width, width, 3, padding=2, dilation=2)
+        # The whole map tells how loud and how tidy the signal is.
+        self.context = nn.Sequential(
+            nn.Linear(width, 4 * width),
+            nn.ReLU(),
+            nn.Dropout(dropout),
+            nn.Linear(4 * width, 2 * width + len(_BENDS_HZ)),
+        )
+        self.register_buffer("ridges", _ridge_weights(), persistent=False)
+        self.ridge_prior = nn.Parameter(torch.zeros(len(_BENDS_HZ), len(_STARTS_HZ)))
+        self.affinity = nn.Parameter(self._starting_affinity(outputs) / 10)
+
+    def _starting_affinity(self, outputs: int) -> torch.Tensor:
+        """(output, slope) log weights of each slope in each output."""
+        return torch.zeros(outputs, len(_SLOPES))
+
+    def forward(self, maps: torch.Tensor) -> torch.Tensor:
+        both = torch.cat([maps - 0.75, torch.sinh(maps).clamp(max=16) / 4], dim=1)
+        near = self.first(both.contiguous(memory_format=torch.channels_last))
+        near = torch.relu(near + (self.by_frequency + self.by_time).to(near.dtype))
+        far = torch.relu(self.second(near))
+        width = near.shape[1]
+        near, far = (part.permute(0, 2, 3, 1).flatten(1, 2) for part in (near, far))
+        mix_near, mix_far, bend = self.context(4 * far.mean(dim=1)).split(
+            [width, width, len(_BENDS_HZ)], dim=1
+        )
+        scores = (near * mix_near[:, None] + far * mix_far[:, None]).sum(dim=2) + both[
+            :, 1
+        ].flatten(1).to(near.dtype)
+        # Rounding to bf16 would blur the long sums unless their common part is removed first.
+        scores = (scores - scores.mean(dim=1, keepdim=True)) @ self.ridges
+        scores = scores.float().view(len(maps), len(_SLOPES), len(_BENDS_HZ), len(_STARTS_HZ))
+        prior = 5 * self.ridge_prior + bend.float()[:, None, :, None]
+        evidence = _pool((scores + prior).flatten(2))
+        return _pool(evidence[:, None] + 10 * self.affinity)
+
+
+class RidgeRegressor(RidgeClassifier):
+    SPAN = (600.0, 3100.0)
+
+    def _starting_affinity(self, outputs: int) -> torch.Tensor:
+        edges = np.linspace(*self.SPAN, outputs + 1)
+        distance = np.abs((edges[1:] + edges[:-1])[:, None] / 2 - _SLOPES)
+        return torch.tensor(-distance / 20, dtype=torch.float32)
+
+
+def _pool(log_weights: torch.Tensor) -> torch.Tensor:
+    """Log-sum-exp over the last axis, floored because subnormal numbers slow a CPU tenfold."""
+    peak = log_weights.detach().amax(dim=-1, keepdim=True)
+    return (log_weights - peak).clamp(min=-30).exp().sum(dim=-1).log() + peak[..., 0]
+
+
+def _ridge_weights() -> torch.Tensor:
+    """(pixel, ridge) weights that interpolate a map along each ridge."""
+    slope, bend, start = (
+        a.reshape(-1, 1) for a in np.meshgrid(_SLOPES, _BENDS_HZ, _STARTS_HZ, indexing="ij")
+    )
+    rows = (ridge(MAP_TIMES, start, slope, bend) - MAP_FREQUENCIES[0]) / np.diff(MAP_FREQUENCIES)[0]
+    distance = torch.arange(len(MAP_FREQUENCIES))[:, None, None] - torch.tensor(
+        rows.T, dtype=torch.float32
+    )
+    return (1 - distance.abs()).clamp(min=0).flatten(0, 1)
