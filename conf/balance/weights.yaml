@@ -1,0 +1,2 @@
+sampler: null
+class_weights: true

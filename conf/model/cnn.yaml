@@ -1,0 +1,16 @@
+# The CNN of the supernova paper's Table 5.
+estimator:
+  _target_: gwmatter.learn.neural.NetworkClassifier
+  network: gwmatter.learn.networks.PaperCNN
+  width: 32
+  dropout: 0.2
+  learning_rate: 0.003
+  weight_decay: 0.05
+  batch_size: ${trainer.batch_size}
+  max_epochs: ${trainer.max_epochs}
+  patience: ${trainer.patience}
+  accelerator: ${trainer.accelerator}
+  precision: ${trainer.precision}
+search:
+  learning_rate: {low: 0.0002, high: 0.02, log: true}
+  dropout: {low: 0.0, high: 0.5}

@@ -1,0 +1,6 @@
+# Whole families of equations of state are held out.
+_target_: gwmatter.learn.splits.Split
+splitter: {_target_: sklearn.model_selection.GroupKFold, n_splits: 5, shuffle: true}
+by: eos_family
+repeats: 3
+seed: 0

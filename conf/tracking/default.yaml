@@ -1,0 +1,2 @@
+uri: null # null is MLFLOW_TRACKING_URI, or else ./mlruns/mlflow.db
+experiment: gwmatter

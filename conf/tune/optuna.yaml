@@ -1,0 +1,5 @@
+# Optuna's TPE sampler over the model's `search`; poor networks are pruned.
+_target_: gwmatter.learn.tuning.Tuner
+method: optuna
+trials: 15
+folds: 3

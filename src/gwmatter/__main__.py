@@ -1,0 +1,3 @@
+from gwmatter.cli import main
+
+main()

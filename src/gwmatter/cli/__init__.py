@@ -1,0 +1,55 @@
+"""The ``gwmatter`` command. Each subcommand imports what it needs only when it runs."""
+
+import logging
+import os
+import signal
+import sys
+
+import click
+
+from gwmatter import __version__
+from gwmatter.cli.inject import inject
+from gwmatter.cli.models import models
+from gwmatter.cli.output import complain
+from gwmatter.cli.remnant import remnant
+from gwmatter.cli.runs import runs
+from gwmatter.cli.supernova import supernova
+from gwmatter.cli.train import train
+from gwmatter.cli.ui import ui
+from gwmatter.errors import InputError
+
+
+@click.group(
+    commands=[train, runs, models, ui, remnant, supernova, inject],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__)
+def gwmatter() -> None:
+    """Learn about dense nuclear matter from gravitational waves, and track every experiment."""
+
+
+def main() -> None:
+    log = logging.getLogger("gwmatter")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    # Unwinding lets an open run be marked as killed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    try:
+        sys.exit(gwmatter(standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.Abort:
+        sys.exit(128 + signal.SIGINT)
+    except click.ClickException as error:
+        complain(error.format_message())
+        sys.exit(2)
+    except (InputError, OSError) as error:
+        if os.environ.get("GWMATTER_DEBUG"):
+            raise
+        complain(
+            f"{error.filename}: {error.strerror}"
+            if isinstance(error, OSError) and error.filename
+            else error
+        )
+        sys.exit(2)

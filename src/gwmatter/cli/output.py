@@ -1,0 +1,84 @@
+"""How the commands speak: results to standard output, all else to standard error."""
+
+import json
+import sys
+import textwrap
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gwmatter.errors import require
+
+
+def complain(error: object) -> None:
+    from gwmatter.tracking.credentials import redact
+
+    click.echo(f"gwmatter: {redact(' '.join(str(error).split()))}", err=True)
+
+
+def note(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def print_json(content: object) -> None:
+    click.echo(json.dumps(content, allow_nan=False))
+
+
+def table(rows: Sequence[Sequence[object]], indent: str = "") -> str:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    lines = (
+        "  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True))
+        for row in rows
+    )
+    return "\n".join(indent + line.rstrip() for line in lines)
+
+
+def paragraph(text: str, lead: str = "") -> str:
+    return textwrap.fill(
+        text, 96, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
+    )
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100%, which no model has earned."""
+    return "<1%" if share < 0.005 else ">99%" if share > 0.995 else f"{share:.0%}"
+
+
+@contextmanager
+def working(message: str) -> Iterator[None]:
+    """Say what is going on, if it turns out to take a while."""
+    timer = threading.Timer(1.5, lambda: print(f"{message} ...", file=sys.stderr, flush=True))
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def check_figure_path(path: Path | None) -> None:
+    if path is not None:
+        require(
+            path.suffix.lower() in (".png", ".pdf", ".svg", ".jpg"),
+            f"--plot {path} must end in .png, .pdf, .svg or .jpg",
+        )
+        require(path.resolve().parent.is_dir(), f"--plot {path}: its folder does not exist")
+
+
+def open_model(source: str | None, trust: bool) -> Any:
+    """A registry URI or an exported folder."""
+    if source is None:
+        return None
+    if source.startswith(("models:/", "runs:/")):
+        from gwmatter.tracking import load_model
+
+        return load_model(source, trust=trust)
+    from gwmatter.learn.model import Model
+
+    model = Model.load(source, trust)
+    model.about["source"] = source
+    return model

@@ -1,0 +1,103 @@
+"""``gwmatter supernova``"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gwmatter.cli.output import (
+    check_figure_path,
+    open_model,
+    paragraph,
+    percent,
+    print_json,
+    table,
+    working,
+)
+
+if TYPE_CHECKING:
+    from gwmatter.supernova.verdict import Verdict
+
+
+@click.command()
+@click.argument("strain", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--bounce", required=True, help="GPS or UTC time of the bounce, at the Earth's centre."
+)
+@click.option("--ra", type=float, help="Right ascension in degrees.")
+@click.option("--dec", type=float, help="Declination in degrees.")
+@click.option("--model", help="The classifier: a registry URI or a folder. [default: shipped]")
+@click.option("--slope-model", help="The slope estimator, likewise.")
+@click.option("--trust", is_flag=True, help="Let a model's folder name classes of any package.")
+@click.option(
+    "--plot", type=click.Path(path_type=Path), help="Draw the map and the ridge to this file."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def supernova(
+    strain: tuple[Path, ...],
+    bounce: str,
+    ra: float | None,
+    dec: float | None,
+    model: str | None,
+    slope_model: str | None,
+    trust: bool,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    """Is there a supernova in this strain, and what is its equation of state?"""
+    check_figure_path(plot)
+    with working("Analysing the strain"):
+        from gwmatter.supernova import predict
+
+        verdict = predict(
+            strain,
+            bounce,
+            ra=ra,
+            dec=dec,
+            model=open_model(model, trust),
+            slope_model=open_model(slope_model, trust),
+        )
+        if plot:
+            from gwmatter.supernova.plots import verdict_figure
+
+            verdict_figure(verdict).savefig(plot, dpi=120)
+    if as_json:
+        print_json(verdict.to_dict())
+    else:
+        click.echo(_in_full(verdict))
+
+
+def _in_full(verdict: Verdict) -> str:
+    chance = f"false-alarm probability {verdict.false_alarm_probability:.2g}"
+    if verdict.slope is None:
+        lines = [f"No supernova signal is detected ({chance}), so there is no slope and no EOS."]
+    else:
+        slope = verdict.slope
+        lines = [
+            f"A rising ridge is detected: {chance}, SNR about {verdict.snr:.0f}.",
+            f"Slope {slope['median']:.0f} Hz/s (90% interval {slope['low']:.0f} to {slope['high']:.0f}).",
+            "",
+        ]
+        if verdict.probabilities is None or verdict.probabilities_same_star is None:
+            lines.append("That slope fits none of the equations of state that the model knows.")
+        else:
+            rows = [
+                [eos, percent(share), percent(verdict.probabilities_same_star[eos])]
+                for eos, share in verdict.probabilities.items()
+            ]
+            lines.append(
+                table(
+                    [["EOS", "any star or code", "only for a star like the training set's"], *rows],
+                    "  ",
+                )
+            )
+    return "\n".join(
+        [
+            *lines,
+            "",
+            f"Models: {verdict.model}",
+            *(paragraph(s, "  - ") for s in verdict.assumptions),
+        ]
+    )
