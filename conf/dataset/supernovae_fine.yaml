@@ -1,8 +1,12 @@
+# @package _global_
 # Unthresholded maps across distances, for the ridge networks and the likelihood.
 defaults:
   - supernovae
-  - _self_
+  - override /model: ridge
 
-maps: fine
-events: 30000
-distance_kpc: [1, 25]
+dataset:
+  maps: fine
+  events: 30000
+  distance_kpc: [1, 25]
+trainer:
+  max_epochs: 3

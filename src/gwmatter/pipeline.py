@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gwmatter.config import compose_config
 from gwmatter.errors import InputError
 from gwmatter.learn.cores import cores
 from gwmatter.learn.evaluation import cross_validate, tune
@@ -25,6 +26,11 @@ class Result:
     metrics: dict[str, float]
     registration: str
     skipped: bool
+
+
+def train(*overrides: str) -> Result:
+    """``gwmatter train`` from Python."""
+    return run(compose_config(*overrides))
 
 
 def run(config: dict[str, Any], parent: str | None = None) -> Result:

@@ -16,6 +16,7 @@ from sklearn.base import is_regressor
 from sklearn.model_selection import StratifiedKFold
 
 from gwmatter import __version__
+from gwmatter.config import CHOICES
 from gwmatter.errors import InputError, require
 from gwmatter.files.cache import fingerprint
 from gwmatter.learn.dataset import Dataset
@@ -28,7 +29,6 @@ from gwmatter.tracking.pyfunc import install_origin
 from gwmatter.tracking.registry import check_name
 from gwmatter.tracking.runs import DESCRIPTION
 
-CHOICES = ("dataset", "model", "split", "balance", "tune")
 _log = logging.getLogger(__name__)
 
 
@@ -73,7 +73,6 @@ class Plan:
             "dataset.maps",
             "explain",
             "register",
-            "tracking.uri",
             "tracking.experiment",
         )
         overrides = (override.partition("=") for override in self.config["command"]["overrides"])

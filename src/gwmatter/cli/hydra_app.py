@@ -15,11 +15,12 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from gwmatter.cli import sweep
 from gwmatter.cli.output import note, table, working
+from gwmatter.config import PACKAGE, plain_config
 from gwmatter.errors import InputError, require
 from gwmatter.tracking.credentials import redact
 
@@ -31,7 +32,7 @@ def launch(arguments: list[str]) -> int:
     os.environ["HYDRA_FULL_ERROR"] = "1"
     try:
         with sweep.closing():
-            hydra.main("pkg://gwmatter.conf", "config", version_base="1.3")(job)()
+            hydra.main(f"pkg://{PACKAGE}", "config", version_base="1.3")(job)()
     except sweep.JobsFailed:
         return 1
     except MissingConfigException as error:
@@ -44,13 +45,7 @@ def launch(arguments: list[str]) -> int:
 
 def job(config: DictConfig) -> None:
     context = HydraConfig.get()
-    resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-    groups = ("dataset", "model", "split", "balance", "tune")
-    resolved["command"] = {
-        "choices": {group: str(context.runtime.choices[group]) for group in groups},
-        "overrides": list(context.overrides.task),
-        "folder": str(Path.cwd()),
-    }
+    resolved = plain_config(config, context)
     if context.mode == RunMode.MULTIRUN:
         sweep.run_job(resolved)
     else:
@@ -127,7 +122,7 @@ def _check_config_folder(arguments: list[str]) -> None:
     match = re.search(r"(?:^|\0)(?:--config-dir|-cd)[\0=]([^\0]+)", "\0".join(arguments))
     if match is None:
         return
-    shipped = Path(str(resources.files("gwmatter.conf")))
+    shipped = Path(str(resources.files(PACKAGE)))
     for path in shipped.glob("*/*.yaml"):
         own = Path(match[1]) / path.relative_to(shipped)
         require(

@@ -37,7 +37,8 @@ def inject(strain: tuple[Path, ...], detectors: str, as_json: bool, **options: A
         print_json(made)
         return
     click.echo(
-        f"Injected {made['signal']} (slope {made['slope']:.0f} Hz/s) at {made['distance_kpc']:.3g} kpc, network SNR {made['snr']:.1f}:\n"
+        f"Injected {made['signal']} (slope {made['slope']:.0f} Hz/s) at "
+        f"{made['distance_kpc']:.3g} kpc, network SNR {made['snr']:.1f}:\n"
         f"  --bounce {made['bounce']:.4f} --ra {made['ra']:.3f} --dec {made['dec']:.3f}"
     )
     click.echo("\n".join(made["files"]))

@@ -116,7 +116,8 @@ def _in_full(name: str, verdict: Verdict) -> str:
         if value is not None
     ]
     lines = [
-        f"Prompt collapse {percent(prompt)} (90% interval {_interval(verdict, 'prompt')}), not prompt {percent(1 - prompt)}",
+        f"Prompt collapse {percent(prompt)} (90% interval {_interval(verdict, 'prompt')}), "
+        f"not prompt {percent(1 - prompt)}",
         "",
         table(
             [
@@ -142,7 +143,8 @@ def _in_full(name: str, verdict: Verdict) -> str:
     lines += [
         f"{name}: {verdict.samples} samples, with medians" if verdict.samples > 1 else f"{name}:",
         f"  {', '.join(measured)}",
-        f"Heavier body is a black hole: {percent(verdict.black_hole_primary)}. Outside the training data: {percent(verdict.outside_training)}.",
+        f"Heavier body is a black hole: {percent(verdict.black_hole_primary)}. Outside the "
+        f"training data: {percent(verdict.outside_training)}.",
         f"Model: {verdict.model}",
         *(paragraph(sentence, "  - ") for sentence in verdict.assumptions),
         "",
@@ -200,17 +202,24 @@ def _advice(verdict: Verdict) -> str:
     prompt = verdict.probabilities["prompt"]
     if verdict.black_hole_primary > 0.25:
         return (
-            "For follow-up: the heavier body may well be a black hole, and the odds above hold only "
-            "if it is not. Any kilonova then depends on the lighter star being torn apart, so search deep and red."
+            "For follow-up: the heavier body may well be a black hole, and the odds above "
+            "hold only "
+            "if it is not. Any kilonova then depends on the lighter star being torn apart, "
+            "so search deep and red."
         )
     if prompt > 0.7:
         return (
-            "For follow-up: a prompt black hole is likely, so expect a fainter, redder kilonova than "
+            "For follow-up: a prompt black hole is likely, so expect a fainter, redder "
+            "kilonova than "
             "GW170817's. That does not mean no light: unequal masses can still give a bright one."
         )
     if prompt < 0.3:
         return (
-            "For follow-up: the remnant probably outlasts the merger, which favours a bright kilonova "
+            "For follow-up: the remnant probably outlasts the merger, which favours a bright "
+            "kilonova "
             "with early blue light. Observe early, and in blue bands too."
         )
-    return "For follow-up: either fate is plausible. Early colours would tell them apart, so observe early in both blue and red bands."
+    return (
+        "For follow-up: either fate is plausible. Early colours would tell them apart, so "
+        "observe early in both blue and red bands."
+    )

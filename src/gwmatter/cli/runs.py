@@ -95,7 +95,8 @@ def print_board(store: Store, board: Board) -> None:
         if n in best.metrics
     )
     click.echo(
-        f"{tags['name']}, split={best.params['split']}, benchmark {tags['benchmark']}: {tags['data']}"
+        f"{tags['name']}, split={best.params['split']}, benchmark {tags['benchmark']}: "
+        f"{tags['data']}"
     )
     rows = [
         [

@@ -77,7 +77,8 @@ def _in_full(verdict: Verdict) -> str:
         slope = verdict.slope
         lines = [
             f"A rising ridge is detected: {chance}, SNR about {verdict.snr:.0f}.",
-            f"Slope {slope['median']:.0f} Hz/s (90% interval {slope['low']:.0f} to {slope['high']:.0f}).",
+            f"Slope {slope['median']:.0f} Hz/s (90% interval {slope['low']:.0f} to "
+            f"{slope['high']:.0f}).",
             "",
         ]
         if verdict.probabilities is None or verdict.probabilities_same_star is None:

@@ -73,7 +73,8 @@ def run_job(config: dict[str, Any]) -> None:
         complain(f"FAILED {' '.join(config['command']['overrides'])}: {kind}{error}")
         raise JobsFailed from None
     note(
-        f"{'Skipped, already finished' if result.skipped else 'Finished'}: {result.plan.run_name}. {result.registration}"
+        f"{'Skipped, already finished' if result.skipped else 'Finished'}: "
+        f"{result.plan.run_name}. {result.registration}"
     )
 
 
@@ -107,6 +108,7 @@ def _report(parent: str, status: str) -> None:
         print_board(store, board)
     if unfinished := [job for job in jobs if job.info.status != "FINISHED"]:
         note(
-            f"{len(unfinished)} of {len(jobs)} jobs did not finish; the same command tries them again."
+            f"{len(unfinished)} of {len(jobs)} jobs did not finish; the same command tries "
+            "them again."
         )
     click.echo(f"export MLFLOW_TRACKING_URI={shlex.quote(redact(store.uri))}")

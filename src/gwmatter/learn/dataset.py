@@ -20,14 +20,15 @@ if TYPE_CHECKING:
 class Dataset:
     """Inputs, targets and a description of each row.
 
-    ``targets`` is a (row, class) mask of the classes that each row may belong to or, with no
-    ``classes``, a (row,) array of values. ``rows`` has at least ``id``, ``group`` and
-    ``answered``; a row that is not answered trains nothing and scores as no answer.
+    ``inputs`` is a DataFrame or a (row, channel, frequency, time) array. ``targets`` is a
+    (row, class) mask of the classes that each row may belong to or, with no ``classes``, a (row,)
+    array of values. ``rows`` has at least ``id``, ``group`` and ``answered``; a row that is not
+    answered trains nothing and scores as no answer.
     ``name`` is the one that models register under, and ``settings`` travel with them.
     """
 
     name: str
-    inputs: pd.DataFrame | np.ndarray
+    inputs: Any
     targets: np.ndarray
     classes: tuple[str, ...]
     rows: pd.DataFrame

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ from matplotlib.figure import Figure
 from gwmatter.learn.cores import spread
 from gwmatter.learn.dataset import Dataset
 from gwmatter.learn.evaluation import FoldFit
+from gwmatter.learn.fitting import Recipe
 from gwmatter.learn.model import Model
 from gwmatter.learn.report import Report
-from gwmatter.learn.splits import set_aside
+from gwmatter.learn.splits import Fold, set_aside
 from gwmatter.learn.uncertainty import error_detection, mutual_information
 
 ENSEMBLE_SIZE = 100
@@ -52,14 +54,14 @@ def _shap_values(model: Model, data: Dataset) -> Report:
 def _ensemble(data: Dataset, fits: list[FoldFit]) -> Report:
     """The members' disagreement on the first repeat's held-out rows."""
     fits = [fit for fit in fits if fit.fold.repeat == 0]
-    draws = [fit.model.draws(data.take(fit.fold.test).inputs) for fit in fits]
+    draws: list[Any] = [fit.model.draws(data.take(fit.fold.test).inputs) for fit in fits]
     if draws[0] is None:
-        jobs = [(fit._replace(model=None), seed) for fit in fits for seed in range(ENSEMBLE_SIZE)]  # type: ignore[arg-type]
-        members = spread(partial(_member, data), jobs, "ensemble")
-        draws = [
-            np.array(members[k : k + ENSEMBLE_SIZE]) for k in range(0, len(jobs), ENSEMBLE_SIZE)
+        jobs = [
+            (replace(f.recipe, seed=seed), f.fold) for f in fits for seed in range(ENSEMBLE_SIZE)
         ]
-    pooled = np.concatenate(draws, axis=1)  # type: ignore[arg-type]
+        members = spread(partial(_member, data), jobs, "ensemble")
+        draws = [members[k : k + ENSEMBLE_SIZE] for k in range(0, len(jobs), ENSEMBLE_SIZE)]
+    pooled = np.concatenate(draws, axis=1)
     held_out = data.take(np.concatenate([fit.fold.test for fit in fits]))
     doubt, single = mutual_information(pooled), held_out.labels >= 0
     wrong = np.vstack([fit.predictions for fit in fits]).argmax(axis=1) != held_out.labels
@@ -68,12 +70,11 @@ def _ensemble(data: Dataset, fits: list[FoldFit]) -> Report:
     return Report(metrics, {"ensemble": held_out.rows[["id"]].assign(mutual_information=doubt)})
 
 
-def _member(data: Dataset, job: tuple[FoldFit, int]) -> np.ndarray:
+def _member(data: Dataset, job: tuple[Recipe, Fold]) -> np.ndarray:
     """Stochastic gradient boosting where the model has it, or else a fit to part of the rows."""
-    fit, seed = job
-    recipe, train = replace(fit.recipe, seed=seed), fit.fold.train
+    recipe, (_, train, test) = job
     if "subsample" in recipe.estimator.get_params():
         recipe = recipe.with_params({"subsample": _MEMBER_SHARE})
     else:
-        train = train[~set_aside(data.labels[train], train, 1 - _MEMBER_SHARE, seed)]
-    return recipe.fit(data.take(train)).predict(data.take(fit.fold.test).inputs)
+        train = train[~set_aside(data.labels[train], train, 1 - _MEMBER_SHARE, recipe.seed)]
+    return recipe.fit(data.take(train)).predict(data.take(test).inputs)

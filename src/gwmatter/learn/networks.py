@@ -5,6 +5,7 @@ rows of that ``shape``, and returns logits.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class Dense(nn.Sequential):
     def __init__(self, shape: list[int], outputs: int, width: int = 32, dropout: float = 0) -> None:
         sizes = [int(np.prod(shape)), 8 * width, 4 * width, 2 * width]
         layers: list[nn.Module] = [nn.Flatten()]
-        for before, after in zip(sizes, sizes[1:], strict=False):
+        for before, after in pairwise(sizes):
             layers += [nn.Linear(before, after), nn.LeakyReLU(0.1), nn.Dropout(dropout)]
         super().__init__(*layers, nn.Linear(sizes[-1], outputs))
 
@@ -67,7 +68,7 @@ class TrainedNetwork(Stored):
         network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
         device = "cuda" if len(X) > _PREDICTION_BATCH and torch.cuda.is_available() else "cpu"
         network.to(device, memory_format=torch.channels_last)
-        outputs = logits(network, torch.from_numpy(np.require(X, requirements="CW")), device)
+        outputs = logits(network, torch.from_numpy(np.require(X, requirements=["C", "W"])), device)
         return torch.softmax(outputs.double() / self.temperature, dim=1).cpu().numpy()
 
     def predict(self, X: np.ndarray) -> np.ndarray:

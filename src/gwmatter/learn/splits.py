@@ -77,7 +77,8 @@ def set_aside(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -
     _, label = np.unique(labels, return_inverse=True)
     counts = np.zeros((group.max() + 1, label.max() + 1), int)
     np.add.at(counts, (group, label), 1)
-    left, chosen = counts.sum(axis=0), []
+    left = counts.sum(axis=0)
+    chosen: list[int] = []
     for candidate in np.random.default_rng(seed).permutation(len(counts)):
         taken = len(labels) - left.sum()
         if chosen and taken + counts[candidate].sum() / 2 > share * len(labels):

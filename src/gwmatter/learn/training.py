@@ -60,7 +60,7 @@ def _has_fast_bf16(device: str) -> bool:
 
 
 def _tensors(rows: Rows, device: str) -> tuple[torch.Tensor, torch.Tensor]:
-    inputs = torch.from_numpy(np.require(rows[0], requirements="CW"))
+    inputs = torch.from_numpy(np.require(rows[0], requirements=["C", "W"]))
     return inputs.to(device), torch.tensor(rows[1], dtype=torch.float32, device=device)
 
 

@@ -107,7 +107,9 @@ def _pruning(trial: optuna.Trial) -> OnEpoch:
 
 
 def _choices(entry: Any) -> list[Any] | None:
-    return entry if isinstance(entry, list) else isinstance(entry, Mapping) and entry.get("choices")
+    if isinstance(entry, Mapping):
+        return entry.get("choices")
+    return entry if isinstance(entry, list) else None
 
 
 def _whole(entry: Mapping[str, Any]) -> bool:

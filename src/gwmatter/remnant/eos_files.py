@@ -113,5 +113,6 @@ def _mass_and_deformability(path: Path) -> tuple[np.ndarray, np.ndarray]:
         return table.numbers("mass"), table.numbers("lambda")
     except (InputError, KeyError):
         raise InputError(
-            "needs columns of radius, mass and deformability, or a header that names mass and lambda"
+            "needs columns of radius, mass and deformability, or a header that names mass "
+            "and lambda"
         ) from None

@@ -15,6 +15,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.integrate import cumulative_trapezoid
 from scipy.special import ndtr
+from scipy.stats import gaussian_kde
 from tqdm import tqdm
 
 from gwmatter.remnant.eos import SHIPPED, Ensemble
@@ -27,11 +28,20 @@ HIGHEST_POTENTIAL_MEV = 2600.0
 GEOMETRIC = 1e51 * lal.QE_SI * lal.G_SI / lal.C_SI**4
 # Polytropes K (n / n_sat)^gamma along the soft and stiff edges of Hebeler et al. 2013.
 BAND = np.array([[1.676, 2.486], [2.814, 2.571]])
+# In saturation densities. Hebeler et al. stop at 1.1; later chiral calculations hold to 1.5, and
+# ending the band early lets matter stiffen where they exclude it.
+BAND_DENSITIES = (0.5, 1.5)
 # Mass and error of PSR J0740+6620, J0348+0432 and J1614-2230.
 PULSAR_MASSES = [(2.08, 0.07), (2.01, 0.04), (1.908, 0.016)]
 # Mass, radius in km, and its lower and upper error from NICER: J0030+0451 (Miller et al. 2019),
-# J0740+6620 (Salmi et al. 2024) and J0437-4715 (Choudhury et al. 2024).
-PULSAR_RADII = [(1.44, 13.02, 1.06, 1.24), (2.07, 12.49, 0.88, 1.28), (1.42, 11.36, 0.63, 0.95)]
+# J0740+6620 (Salmi et al. 2024), J0437-4715 (Choudhury et al. 2024) and J0614-3329
+# (Mauviard et al. 2025).
+PULSAR_RADII = [
+    (1.44, 13.02, 1.06, 1.24),
+    (2.07, 12.49, 0.88, 1.28),
+    (1.42, 11.36, 0.63, 0.95),
+    (1.44, 10.29, 0.86, 1.01),
+]
 # The upper bound on the maximum mass that follows from the fate of GW170817.
 MERGER_BOUND = (2.16, 0.17)
 # Below this the pulsars leave no weight worth storing.
@@ -41,7 +51,7 @@ LOWEST_MAX_MASS = 1.95
 def draw_matter(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Pressure and energy density of one random equation of state."""
     constant, gamma = BAND[0] + rng.random() * (BAND[1] - BAND[0])
-    density = np.linspace(0.5, 1.1, 20) * SATURATION_PER_FM3
+    density = np.linspace(*BAND_DENSITIES, 30) * SATURATION_PER_FM3
     pressure = constant * (density / SATURATION_PER_FM3) ** gamma
     # At half saturation density, matter in beta equilibrium has about 9 MeV a baryon above rest.
     energy = density * (948.5 + (pressure / density - pressure[0] / density[0]) / (gamma - 1))
@@ -96,14 +106,17 @@ def pulsar_weight(stars: Stars) -> float:
 def write_ensemble(path: Path, size: int = SIZE) -> None:
     jobs = Parallel(n_jobs=-1, return_as="generator")(map(delayed(draw_stars), range(size)))
     families = list(tqdm(jobs, total=size, desc="equations of state"))
-    pulsars = np.array([pulsar_weight(stars) for stars in families])
+    radius_km = np.array([np.interp(1.4, stars.mass, stars.radius_km) for stars in families])
+    # Random segments seldom give compact stars. A prior flat in radius leaves it to the pulsars.
+    prior = 1 / gaussian_kde(radius_km)(radius_km)
+    pulsars = prior * [pulsar_weight(stars) for stars in families]
     ensemble = Ensemble.from_stars("pulsars", families, pulsars)
     bound, error = MERGER_BOUND
     np.savez_compressed(
         path,
         max_mass=ensemble.max_mass.astype("f4"),
         log_deformability=ensemble.log_deformability.astype("f2"),
-        radius_km_at_1_4=np.array([np.interp(1.4, s.mass, s.radius_km) for s in families], "f2"),
+        radius_km_at_1_4=radius_km.astype("f2"),
         pulsars=pulsars.astype("f4"),
         current=(pulsars * ndtr((bound - ensemble.max_mass) / error)).astype("f4"),
     )

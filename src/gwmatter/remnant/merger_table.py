@@ -217,7 +217,7 @@ def _class_bounds(
             f"dataset.classes: {value} is none of {', '.join(LIFETIMES_MS)}",
         )
         meanings[code(theirs)] = str(ours)
-    names = [_CLASS_NAMES(meanings.get(cell, cell)) for cell in cells]
+    names = [_CLASS_NAMES(meanings.get(cell) or cell) for cell in cells]
     known = np.array([name is not None for name in names]) | (cells == "")
     table.check(
         "class", known, f"it is none of {', '.join(LIFETIMES_MS)}; map it with dataset.classes"

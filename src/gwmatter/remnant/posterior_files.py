@@ -84,7 +84,7 @@ def _from_tree(tree: Any, label: str | None) -> Columns:
         columns.values.setdefault(
             "luminosity_distance", np.atleast_1d(float(tree.attrs["distance"]))
         )
-    sampled = tree["search_parameter_keys"] if "search_parameter_keys" in tree else []
+    sampled = tree.get("search_parameter_keys", [])
     columns.flat_in_lambda_tilde = any(key in ("lambda_tilde", b"lambda_tilde") for key in sampled)
     return columns
 

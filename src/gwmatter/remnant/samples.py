@@ -212,7 +212,8 @@ def _source_masses(
     if given is not None:
         instead = " in place of the file's" if own is not None else ""
         notes.append(
-            f"The masses are taken as detector-frame, and converted at redshift {given:.4f}{instead}."
+            "The masses are taken as detector-frame, and converted at redshift "
+            f"{given:.4f}{instead}."
         )
         return detector / (1 + given)
     if own is None:
@@ -221,7 +222,8 @@ def _source_masses(
             f"{mock}has detector-frame masses and no distance; give --distance-mpc or --redshift"
         )
     notes.append(
-        "The masses are taken as detector-frame, and converted with each sample's distance under Planck15."
+        "The masses are taken as detector-frame, and converted with each sample's distance "
+        "under Planck15."
     )
     return detector / (1 + own)
 

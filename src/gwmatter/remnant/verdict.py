@@ -155,7 +155,8 @@ def _judge(
         cases["none"] = None
     require(
         asked != "none" or samples.lambda_tilde is not None,
-        "has no tidal measurement, so --eos none has nothing to go on; give --lambda-tilde or an EOS",
+        "has no tidal measurement, so --eos none has nothing to go on; give --lambda-tilde "
+        "or an EOS",
     )
     case, model = cases[asked], models[asked]
     if case is None or case.black_hole_primary >= MOST_BLACK_HOLE:

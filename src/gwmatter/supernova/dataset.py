@@ -28,8 +28,8 @@ MAX_REALISATIONS = 2000
 class Supernovae:
     """conf/dataset/supernovae.yaml explains each setting."""
 
-    events: int = 6000
-    blocks: int = 10
+    events: int = 20000
+    blocks: int = 40
     maps: str = "image"
     undetected: str = "keep"
     family: str = "plain"
@@ -43,6 +43,7 @@ class Supernovae:
     dec_deg: float | None = None
     inclination_deg: float | None = 90.0
     noise: str | list[str] = "O3"
+    window: int | None = None
     noise_scatter: float = 0.0
     detectors: list[Any] = field(default_factory=lambda: ["H1", "L1"])
     sky_known: float = 1.0
@@ -86,8 +87,10 @@ class Supernovae:
         rows = rows.drop(columns="stock", errors="ignore").assign(answered=rows["detected"])
         rows.insert(0, "id", [f"{key}-{k}" for k in range(len(rows))])
         require(rows["detected"].any(), "no event is detected; lower dataset.distance_kpc")
-        if self.undetected == "drop":
-            maps, rows = maps[rows["detected"]], rows[rows["detected"]].reset_index(drop=True)
+        kept = rows["detected"] | (self.undetected == "keep")
+        kept &= self.window is None or rows["window"] == self.window
+        if not kept.all():
+            maps, rows = maps[kept], rows[kept].reset_index(drop=True)
 
         own_classes = not regression and classes != tuple(EOS_SLOPES)
         parts = [
@@ -133,7 +136,7 @@ class Supernovae:
 
     def _key(self, library: list[Simulation], files: list[list[list[Path]]]) -> str:
         """A fingerprint of the events, which are the same whatever kind of map shows them."""
-        settings = asdict(self) | dict.fromkeys(("maps", "undetected", "waveforms"))
+        settings = asdict(self) | dict.fromkeys(("maps", "undetected", "window", "waveforms"))
         settings["distance_kpc"] = np.asarray(self.distance_kpc, float).tolist()
         stock = [(s.label, s.name, s.slope, fingerprint(s.strain)) for s in library]
         groups = pd.factorize(np.array([s.group for s in library]))[0]
@@ -143,7 +146,8 @@ class Supernovae:
     def _events(self, key: str, library: list[Simulation]) -> tuple[np.ndarray, pd.DataFrame]:
         def write(path: Path) -> None:
             maps, rows = generate(self, library)
-            np.savez(path, maps=maps, **{name: np.array(rows[name].tolist()) for name in rows})
+            columns: dict[str, Any] = {name: np.array(rows[name].tolist()) for name in rows}
+            np.savez(path, maps=maps, **columns)
 
         with np.load(cached(f"supernovae/{key}.npz", write)) as stored:
             return stored["maps"], pd.DataFrame({n: stored[n] for n in stored.files if n != "maps"})
@@ -160,12 +164,13 @@ class Supernovae:
             )
         for name, low, high in (
             ("events", 20, MAX_EVENTS),
-            ("blocks", 1, self.events),
+            ("blocks", 1, MAX_EVENTS),
             ("realisations", 1, MAX_REALISATIONS),
             ("distance_kpc", 0.001, 1e9),
             ("snr", 1e-6, 1e5),
             ("slopes", 300, 3500),
             ("inclination_deg", 1, 179),
+            ("window", 1, max(len(self.noises), 1)),
             ("noise_scatter", 0, 2),
             ("sky_known", 0, 1),
             ("bounce_error_ms", 0, 50),
@@ -183,7 +188,8 @@ class Supernovae:
         require(
             self.slopes is None
             or (regression and len(self.slopes) == 2 and not (self.waveforms or self.realisations)),
-            "dataset.slopes=[LOW,HIGH] draws fresh signals with no class, so it needs a slope model",
+            "dataset.slopes=[LOW,HIGH] draws fresh signals with no class, so it needs a "
+            "slope model",
         )
         check_sky(self.ra_deg, self.dec_deg)
         for network in self.networks:

@@ -1,4 +1,4 @@
-"""Is anything there? The excess energy along the best of many rising tracks."""
+"""Is anything there? The excess energy along many rising tracks."""
 
 from functools import cache
 
@@ -14,8 +14,14 @@ _TRANSIENT_ENERGY = 45.0
 
 
 def statistic(maps: np.ndarray) -> np.ndarray:
-    """(event,) significance, roughly in standard deviations, of (event, frequency, time) maps."""
-    return track_scores(maps).max(axis=1)
+    """(event,) significance of (event, frequency, time) maps.
+
+    A soft maximum over the tracks finds more than the best track alone, since a real ridge raises
+    its neighbours too.
+    """
+    scores = track_scores(maps)
+    best = scores.max(axis=1)
+    return best + np.log(np.exp(2 * np.maximum(scores - best[:, None], -20)).sum(axis=1)) / 2
 
 
 def track_scores(maps: np.ndarray) -> np.ndarray:
@@ -52,7 +58,7 @@ def false_alarm_probability(on_source: np.ndarray, off_source: list[np.ndarray])
         return np.concatenate(views, axis=1)
 
     snippets = windows(snippet)
-    picks = np.random.default_rng(0).integers(snippets.shape[1], size=(4000, columns // snippet))
+    picks = np.random.default_rng(0).integers(snippets.shape[1], size=(2000, columns // snippet))
     pieced = snippets[:, picks].transpose(1, 0, 2, 3).reshape(len(picks), -1, columns)
     unbroken = windows(columns)[:, ::2].transpose(1, 0, 2)
     louder = (1 + np.sum(statistic(pieced) >= score)) / (1 + len(pieced))

@@ -52,7 +52,10 @@ def generate(settings: Supernovae, library: list[Simulation]) -> tuple[np.ndarra
         for window, name in enumerate(settings.noises)
         for network in settings.networks
     }
-    batches = list(_batches(settings, _deal(settings, library), noises))
+    blocks = min(
+        settings.blocks, len(settings.noises) * min(noise.most_shares for noise in noises.values())
+    )
+    batches = list(_batches(settings, _deal(settings, library, blocks), noises))
     maps = np.empty((settings.events, len(MAP_FREQUENCIES), len(MAP_TIMES)), "f2")
 
     def threshold(setup: tuple[int, tuple[str, ...], bool]) -> float:
@@ -95,7 +98,7 @@ def fixed_realisations(settings: Supernovae) -> list[Simulation]:
     ]
 
 
-def _deal(settings: Supernovae, library: list[Simulation]) -> pd.DataFrame:
+def _deal(settings: Supernovae, library: list[Simulation], blocks: int) -> pd.DataFrame:
     """Each event's label, slope, block and, if it has one, its place in the library."""
     rng, count = np.random.default_rng([settings.seed, 0]), settings.events
     shares = settings.class_shares(library)
@@ -106,10 +109,11 @@ def _deal(settings: Supernovae, library: list[Simulation]) -> pd.DataFrame:
     if not library:
         slopes: Any = [EOS_SLOPES[label] for label in labels]
         if settings.slopes is not None:
-            slopes, labels = rng.uniform(*settings.slopes, count), np.full(count, "")
-        return pd.DataFrame(
-            {"label": labels, "slope": slopes, "group": np.arange(count) % settings.blocks}
-        )
+            slopes, labels = (
+                rng.uniform(min(settings.slopes), max(settings.slopes), count),
+                np.full(count, ""),
+            )
+        return pd.DataFrame({"label": labels, "slope": slopes, "group": np.arange(count) % blocks})
 
     block_of: dict[str, int] = {}
     picks = np.empty(count, int)
@@ -118,9 +122,7 @@ def _deal(settings: Supernovae, library: list[Simulation]) -> pd.DataFrame:
         groups = list(dict.fromkeys(library[k].group for k in own))
         for group in groups:
             # Spread each class over as many blocks as it can reach.
-            taken = np.bincount(
-                [block_of[g] for g in groups if g in block_of], minlength=settings.blocks
-            )
+            taken = np.bincount([block_of[g] for g in groups if g in block_of], minlength=blocks)
             block_of.setdefault(group, int(taken.argmin()))
         picks[labels == label] = rng.choice(own, np.sum(labels == label))
     stock = pd.DataFrame(

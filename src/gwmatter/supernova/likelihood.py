@@ -17,13 +17,13 @@ from gwmatter.supernova.curves import noise_curve
 _WINDOW_SECONDS = 0.1414 * WINDOW / RATE
 _WINDOW_HZ = RATE / WINDOW / np.sqrt(3)
 # Neighbouring pixels overlap, so a map holds about this many for each independent one.
-_REDUNDANCY = 2.3
-_PEAK_ENERGIES = np.geomspace(0.5, 1e4, 22)
+_REDUNDANCY = 2.0
+_PEAK_ENERGIES = np.geomspace(1, 1e4, 24)
 
 
 @dataclass
 class FamilyLikelihood(Stored):
-    """``shapes`` is each (class, starting frequency, pixel) signal's mean energy, peaking at one."""
+    """``shapes`` is a signal's (class, starting frequency, pixel) mean energy, peaking at one."""
 
     shapes: np.ndarray
     log_prior: np.ndarray
@@ -69,7 +69,9 @@ class KnownFamily(StoredClassifier):
         slopes = np.array(list(EOS_SLOPES.values()))[:, None, None, None]
         starts = np.linspace(*waveforms.START_HZ, 31)[:, None, None]
         offset = MAP_FREQUENCIES[:, None] - ridge(MAP_TIMES, starts, slopes)
-        blur = np.hypot(_WINDOW_HZ, slopes * _WINDOW_SECONDS)
+        # The map is already blurred by its window; blurring the template as much would count
+        # that twice.
+        blur = np.hypot(_WINDOW_HZ, slopes * _WINDOW_SECONDS) / 2
         line = voigt_profile(offset, blur, waveforms.LINE_HALF_WIDTH_HZ) * (np.abs(offset) < 512)
         broad = voigt_profile(offset, np.hypot(blur, waveforms.BROAD_WIDTH_HZ), 0)
         power = (1 - waveforms.BROAD_SHARE) * line + waveforms.BROAD_SHARE * broad

@@ -12,7 +12,7 @@ from gwmatter.errors import require
 from gwmatter.supernova.axes import MAP_FREQUENCIES, MAP_TIMES, ridge
 
 _SLOPES = np.arange(625.0, 3100, 50)
-_STARTS_HZ = np.arange(160.0, 480, 16)
+_STARTS_HZ = np.arange(130.0, 520, 16)
 _BENDS_HZ = np.array([0.0, 35, 70])
 
 
@@ -61,7 +61,9 @@ class RidgeClassifier(nn.Module):
         scores = scores.float().view(len(maps), len(_SLOPES), len(_BENDS_HZ), len(_STARTS_HZ))
         prior = 5 * self.ridge_prior + bend.float()[:, None, :, None]
         evidence = _pool((scores + prior).flatten(2))
-        return _pool(evidence[:, None] + 10 * self.affinity)
+        # Each slope shares itself out among the outputs. That bounds the loss, which a loud signal
+        # read wrongly would otherwise blow up.
+        return _pool(evidence[:, None] + torch.log_softmax(10 * self.affinity, dim=0))
 
 
 class RidgeRegressor(RidgeClassifier):

@@ -1,6 +1,7 @@
 """Whitened noise to put signals in: Gaussian, or cut from real strain."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from glob import glob
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gwmatter.errors import require
+from gwmatter.errors import InputError, require
 from gwmatter.supernova.axes import FREQUENCIES, RATE
 from gwmatter.supernova.curves import CURVES, noise_curve
 from gwmatter.supernova.strain import Strain, read_strain
@@ -39,6 +40,7 @@ class GaussianNoise:
 
     gains: np.ndarray
     scatter: float
+    most_shares = sys.maxsize
 
     def share(self, index: int, count: int) -> "GaussianNoise":
         return self
@@ -56,17 +58,15 @@ class GaussianNoise:
 class RealNoise:
     """Stretches that were whitened as a whole, each cut into pieces."""
 
-    name: str
     stretches: list[list[Piece]]
+
+    @property
+    def most_shares(self) -> int:
+        return sum(map(len, self.stretches))
 
     def share(self, index: int, count: int) -> "RealNoise":
         """One of ``count`` unbroken shares, which have no sample in common."""
         sizes = [len(pieces) for pieces in self.stretches]
-        require(
-            sum(sizes) >= count,
-            f"noise {self.name} has {_PIECE_SECONDS * sum(sizes)} s of clean strain, too short for "
-            f"{count} blocks; add files or lower dataset.blocks",
-        )
         owners = np.split(np.arange(sum(sizes)) * count // sum(sizes), np.cumsum(sizes)[:-1])
         shares = [
             [piece for piece, owner in zip(pieces, owned, strict=True) if owner == index]
@@ -142,9 +142,10 @@ def load_noise(name: str, detectors: Sequence[str], scatter: float = 0) -> Noise
     ]
     require(
         stretches,
-        f"noise {name} is too short: it needs {SHORTEST_SECONDS} unbroken seconds in every detector at once",
+        f"noise {name} is too short: it needs {SHORTEST_SECONDS} unbroken seconds in every "
+        "detector at once",
     )
-    return RealNoise(name, stretches)
+    return RealNoise(stretches)
 
 
 def whiten_together(strains: Sequence[Strain]) -> Piece:
@@ -175,9 +176,9 @@ def _usable(strain: Strain) -> list[Strain]:
     )
     unexplained = sorted(set(seconds.tolist()) - strain.missing)
     if unexplained:
-        require(
-            False,
-            f"{strain.source}: has NaNs at GPS {unexplained[0]} that no flag marks as a gap; leave the file out",
+        raise InputError(
+            f"{strain.source}: has NaNs at GPS {unexplained[0]} that no flag marks as a gap; "
+            "leave the file out"
         )
     return [
         replace(s, data=s.at_analysis_rate(), rate=RATE)

@@ -67,7 +67,8 @@ def strain_around(sources: Sequence[Any], bounce: float) -> list[Strain]:
     shared = min(s.end for s in strains) - max(s.start for s in strains)
     require(
         shared >= SHORTEST_SECONDS,
-        f"{min(strains, key=lambda s: s.end - s.start).source}: {shared:.1f} unbroken seconds are too "
+        f"{min(strains, key=lambda s: s.end - s.start).source}: {shared:.1f} unbroken seconds "
+        "are too "
         f"short to measure the noise; give {SHORTEST_SECONDS} or more",
     )
     return strains
@@ -108,7 +109,8 @@ def _joined(parts: list[Strain]) -> Strain:
         gap = round((part.start - whole.end) * whole.rate)
         require(
             gap >= 0 and part.rate == whole.rate,
-            f"{whole.source} and {part.source} are both {part.detector} and cannot be joined; give one",
+            f"{whole.source} and {part.source} are both {part.detector} and cannot be joined; "
+            "give one",
         )
         data = np.concatenate([whole.data, np.full(gap, np.nan), part.data])
         whole = replace(

@@ -156,7 +156,8 @@ def _load(folder: Path, entry: dict[str, Any]) -> Simulation:
         )
         require(
             1e-26 < np.abs(strain).max() < 1e-18,
-            f"peaks at a strain of {np.abs(strain).max():.1e} at 10 kpc; check its units and columns",
+            f"peaks at a strain of {np.abs(strain).max():.1e} at 10 kpc; check its units and "
+            "columns",
         )
     slope = (
         entry["slope"]

@@ -131,7 +131,8 @@ def _measure(verdict: Verdict, classifier: Model, estimator: Model) -> None:
     verdict.assumptions += [
         f"The slope model learnt from {estimator.settings['signals']}, with slopes from "
         "{:.0f} to {:.0f} Hz/s.".format(*estimator.settings["ranges"]["slope"]),
-        f"The main EOS probabilities let each EOS's slope scatter by {SCATTER:.0%} between stars and codes.",
+        f"The main EOS probabilities let each EOS's slope scatter by {SCATTER:.0%} between "
+        "stars and codes.",
     ]
 
 
@@ -150,7 +151,8 @@ def _open(model: str | Path | Model | None, option: str, classifies: bool) -> Mo
     model = model if isinstance(model, Model) else Model.load(model)
     require(
         model.settings.get("maps") in KINDS and bool(model.classes) == classifies,
-        f"{option} needs a {'classifier' if classifies else 'slope model'} trained with dataset=supernovae, and {model.name} is not",
+        f"{option} needs a {'classifier' if classifies else 'slope model'} trained with "
+        f"dataset=supernovae, and {model.name} is not",
     )
     return model
 
@@ -181,13 +183,17 @@ def _assumptions(
 ) -> list[str]:
     notes = [
         f"The bounce is at GPS {bounce:.3f} at the Earth's centre, within 20 ms.",
-        f"The noise of {', '.join(s.detector for s in strains)} is measured from {seen.seconds:.0f} s around it, and so is the false-alarm probability.",
+        f"The noise of {', '.join(s.detector for s in strains)} is measured from "
+        f"{seen.seconds:.0f} s around it, and so is the false-alarm probability.",
     ]
     if len(strains) > 1:
         notes.append(
             "The detectors are combined coherently at the given sky position."
             if sky_known
-            else "With no sky position the detectors' energies are added; --ra and --dec would reach further."
+            else (
+                "With no sky position the detectors' energies are added; --ra and --dec "
+                "would reach further."
+            )
         )
     for strain in strains:
         if strain.flagged & {int(bounce), int(bounce + MAP_TIMES[-1])}:

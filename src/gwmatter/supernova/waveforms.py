@@ -10,7 +10,7 @@ from scipy import fft
 from gwmatter.supernova.axes import RATE, RIDGE_END, RIDGE_START, TIMES, ramp, ridge
 
 # Sets the share of detections at 5 and 10 kpc to that of the paper's Table 4.
-RMS_STRAIN = 1.4e-22
+RMS_STRAIN = 1.35e-22
 LOUDNESS_SCATTER = 0.15
 START_HZ = (250.0, 400.0)
 LINE_HALF_WIDTH_HZ = 9.0
@@ -60,20 +60,23 @@ def _untidy(slopes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         amplitude /= np.sqrt(2 * np.mean(amplitude**2, axis=1, keepdims=True))
         return amplitude * _oscillator(frequency, shape, rng)
 
-    # Where the mode meets another, the ridge levels off and resumes higher up.
-    crossing, gap = between(0.33, 0.65), between(-60, 200).clip(0)
-    step = gap * (
-        ramp(_TIMES, crossing - 0.015, crossing + 0.015)
-        - ramp(_TIMES, crossing - 0.15, crossing + 0.15)
-    )
+    # Where the mode meets another, the ridge levels off and resumes on a branch higher up.
+    crossing, gap = between(0.33, 0.6), between(-60, 220).clip(0)
+    jump = gap * (crossing < _TIMES)
+    step = jump - gap * ramp(_TIMES, crossing - 0.15, crossing + 0.15)
     fitted = (TIMES >= RIDGE_START) & (TIMES <= RIDGE_END)
     lever = TIMES[fitted] - TIMES[fitted].mean()
     slope = slopes[:, None] - step[:, fitted] @ lever[:, None] / (lever @ lever)
     frequency = ridge(TIMES, between(190, 430), slope, between(-15, 90)) + step
 
     onset, level = between(0.05, 0.18), np.ones(RATE)
+    line, growth = _line(between(6, 30)), between(-3, 4)
+    # Near the crossing both branches ring, and the ridge is whichever is louder.
+    other_branch = frequency + gap - 2 * jump
+    overlap = np.exp(-np.abs(_TIMES - crossing) / between(0.01, 0.12)) * (gap > 0)
     signal = (
-        part(frequency, _line(between(6, 30)), onset, between(-3, 4))
+        part(frequency, line, onset, growth)
+        + overlap * part(other_branch, line, onset, growth)
         + between(0.2, 1.5) * part(frequency, _bump(between(40, 150)), onset, between(-7, 1))
         + between(0, 1.0)
         * part(

@@ -13,7 +13,7 @@ def redact(text: str) -> str:
 
 
 def without_credentials(uri: str) -> str:
-    """Move credentials to the variables that the clients read, so their errors cannot quote them."""
+    """Move credentials to the variables that clients read, so their errors cannot quote them."""
     match = _USER_INFO.match(uri)
     if match is None:
         return uri

@@ -27,7 +27,8 @@ def check_name(name: str, usual_name: str) -> None:
     require(re.fullmatch(_NAME, name), "register takes a name of letters, digits, dots and dashes")
     require(
         name == usual_name or not re.fullmatch(_BUILT_IN, name),
-        f"the name {name} has other inputs or classes than this run's; use register={usual_name} or a new name",
+        f"the name {name} has other inputs or classes than this run's; use "
+        f"register={usual_name} or a new name",
     )
 
 
@@ -70,7 +71,10 @@ def register(store: Store, run_id: str, name: str, interface: dict[str, Any]) ->
             )
         outcome = _crown(store, best) if best.run_id == run_id or "settled" not in best.tags else ""
     if best.run_id != run_id:
-        return f"Not registered: {name} version {best.version} does as well or better on this benchmark."
+        return (
+            f"Not registered: {name} version {best.version} does as well or better on this "
+            "benchmark."
+        )
     return f"Registered as {name} version {best.version}{outcome}"
 
 
@@ -159,7 +163,10 @@ def _crown(store: Store, version: ModelVersion) -> str:
     client.set_model_version_tag(name, version.version, "settled", "true")
     if reason is None or (champion is not None and str(champion.version) == str(version.version)):
         return f", the champion: models:/{name}@{CHAMPION}"
-    return f", but not champion: {reason}. To promote it: gwmatter models promote {name} {version.version}"
+    return (
+        f", but not champion: {reason}. To promote it: gwmatter models promote {name} "
+        f"{version.version}"
+    )
 
 
 def _best(store: Store, name: str, benchmark: str, eligible: bool) -> ModelVersion | None:

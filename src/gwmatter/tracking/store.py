@@ -56,7 +56,8 @@ class Store:
         found = self.client.get_experiment_by_name(name)
         require(
             found is not None and found.lifecycle_stage == "active",
-            f"the experiment {name!r} is deleted or cannot be made; choose another tracking.experiment",
+            f"the experiment {name!r} is deleted or cannot be made; choose another "
+            "tracking.experiment",
         )
         return found.experiment_id
 

@@ -29,7 +29,10 @@ def open_sweep(store: Store, experiment: str, name: str, key: str) -> str:
 
 
 def finished_job(store: Store, parent: str, key: str) -> Run | None:
-    query = f"tags.`{PARENT}` = '{parent}' AND tags.`gwmatter.job` = '{key}' AND attributes.status = 'FINISHED'"
+    query = (
+        f"tags.`{PARENT}` = '{parent}' AND tags.`gwmatter.job` = '{key}' AND "
+        "attributes.status = 'FINISHED'"
+    )
     return next(iter(store.client.search_runs(store.experiment_ids(), query, max_results=1)), None)
 
 

@@ -1,0 +1,13 @@
+# @package _global_
+# The merger paper's three classifiers, by its own split and with equations of state held out.
+defaults:
+  - override /model: gbdt
+  - override /tune: grid
+
+explain: true
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      split: paper,by_eos
+      dataset.classifier: c,b,a

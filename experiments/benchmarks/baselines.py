@@ -1,0 +1,87 @@
+"""gwmatter beside what users would run otherwise, in one run on one machine."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from experiments.benchmarks import inputs
+from experiments.benchmarks.timing import call, command, process
+from experiments.tools import ROOT, markdown
+
+from gwmatter.remnant.merger_table import EMBEDDED
+
+STOCK = Path(__file__).parent.resolve() / "stock"
+
+
+def remnant():
+    python, path = ROOT / ".venv-reference" / "bin" / "python", inputs.posterior(8000, "hdf5")
+    process(python, STOCK / "remnant_script.py", "--fit", EMBEDDED)
+    stock, _ = process(python, STOCK / "remnant_script.py", path, repeats=5)
+    return [
+        "remnant verdict, 8,000 samples (s)",
+        "bilby, astropy and scikit-learn",
+        stock,
+        command("remnant", path, repeats=5)[0],
+    ]
+
+
+def sweep():
+    seeds = f"seed={','.join(map(str, range(24)))}"
+    stock, _ = process(sys.executable, STOCK / "sweep.py", "-m", f"+{seeds}", f"+path={EMBEDDED}")
+    ours, _ = command("train", "-m", "model=gbdt_default", "dataset.classifier=a", seeds)
+    return ["24-job sweep (s)", "basic launcher, autolog and log_model", stock, ours]
+
+
+def generation():
+    from experiments.benchmarks.stock.gwpy_loop import one_event
+
+    from gwmatter.supernova.dataset import Supernovae
+
+    one_event()
+    stock = call(lambda: [one_event() for _ in range(100)]) / 100
+    ours = call(Supernovae(events=20_000).load) / 20_000
+    return ["two-detector event (ms)", "a gwpy loop", 1e3 * stock, 1e3 * ours]
+
+
+def training():
+    import torch
+    from experiments.benchmarks.stock.lightning_cnn import fit_and_predict
+
+    from gwmatter.learn.neural import NetworkClassifier
+    from gwmatter.supernova.dataset import Supernovae
+
+    data, epochs, rows = Supernovae(events=20_000).load(), 6, []
+    (train, test), (labels, truth) = (
+        np.split(array[data.answered], [14_000]) for array in (data.inputs, data.labels)
+    )
+
+    def timed(answer):
+        said = []
+        seconds = call(lambda: said.append(answer()))
+        return 1e6 * seconds / (epochs * len(train)), np.mean(said[0] == truth)
+
+    stock, stock_accuracy = timed(lambda: fit_and_predict(train, labels, test, epochs, 128))
+    device = "GPU" if torch.cuda.is_available() else "CPU"
+    for precision in ("auto", 32):
+        network = NetworkClassifier(batch_size=128, max_epochs=epochs, precision=precision)
+        ours, accuracy = timed(lambda network=network: network.fit(train, labels).predict(test))
+        label = (
+            f"training on the {device}, precision {precision}, accuracy {accuracy:.3f} (µs a map)"
+        )
+        rows.append(
+            [label, f"Lightning and a DataLoader, accuracy {stock_accuracy:.3f}", stock, ours]
+        )
+    return rows
+
+
+def measure():
+    rows = [remnant(), generation(), *training(), sweep()]
+    cells = [
+        [task, f"{ours:.3g}", f"{stock:.3g}", f"{stock / ours:.1f}", name]
+        for task, name, stock, ours in rows
+    ]
+    return {
+        "Beside the baselines": markdown(
+            ["task", "gwmatter", "baseline", "times faster", "the baseline"], cells
+        )
+    }

@@ -1,0 +1,31 @@
+"""One event the usual way: colour some noise, inject, whiten and transform, with gwpy."""
+
+import numpy as np
+from gwpy.frequencyseries import FrequencySeries
+from gwpy.timeseries import TimeSeries
+from PIL import Image
+
+from gwmatter.supernova.curves import noise_curve
+from gwmatter.supernova.detectors import respond, sky_positions
+from gwmatter.supernova.waveforms import plain
+
+# The whitening filter spoils a second at each end, so three seconds is the least that works.
+SECONDS, RATE = 3, 4096
+ASD = FrequencySeries(noise_curve("O3", np.fft.rfftfreq(SECONDS * RATE, 1 / RATE)), df=1 / SECONDS)
+rng = np.random.default_rng(0)
+
+
+def one_event():
+    signal = plain(np.array([1665.0]), rng)[0].astype(float)
+    response = respond(["H1", "L1"], sky_positions(None, None, 1, rng), np.array([1.3e9]))
+    coherent = 0
+    for pattern in response.patterns[0, :, 0]:
+        noise = np.fft.irfft(
+            np.fft.rfft(rng.standard_normal(SECONDS * RATE)) * ASD.value * np.sqrt(RATE / 2)
+        )
+        strain = TimeSeries(noise, sample_rate=RATE).inject(
+            TimeSeries(pattern * signal, sample_rate=RATE, t0=1)
+        )
+        coherent = coherent + pattern * strain.whiten(asd=ASD).crop(1.2, 1.85).value
+    energy = TimeSeries(coherent, sample_rate=RATE).spectrogram2(192 / RATE, 128 / RATE)
+    return Image.fromarray(energy.crop_frequencies(85, 1600).value.astype("f4")).resize((28, 28))

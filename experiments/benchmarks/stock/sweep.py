@@ -1,0 +1,45 @@
+"""The same jobs logged the stock way. Only the final fit is autologged, to spare it 15 more."""
+
+import os
+
+os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
+
+import hydra
+import mlflow.sklearn
+import pandas as pd
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.metrics import log_loss, matthews_corrcoef
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+
+@hydra.main(None, version_base="1.3")
+def job(config):
+    table = pd.read_csv(config.path)
+    inputs = pd.DataFrame(
+        {"total_mass": table.mass_1 + table.mass_2, "mass_ratio": table.mass_2 / table.mass_1}
+    ).join(table[["lambda_tilde", "chi_eff"]])
+    prompt, model = table.lifetime_max_ms <= 2, GradientBoostingClassifier(random_state=config.seed)
+    mlflow.set_tracking_uri("sqlite:///stock.db")
+    with mlflow.start_run():
+        mlflow.sklearn.autolog(disable=True)
+        for repeat in range(3):
+            folds = GroupKFold(5, shuffle=True, random_state=repeat)
+            given = cross_val_predict(
+                model, inputs, prompt, groups=table.eos_family, cv=folds, method="predict_proba"
+            )[:, 1]
+            mlflow.log_metrics(
+                {
+                    "log_loss": log_loss(prompt, given),
+                    "mcc": matthews_corrcoef(prompt, given > 0.5),
+                },
+                step=repeat,
+            )
+        mlflow.sklearn.autolog(log_models=False)
+        model.fit(inputs, prompt)
+        mlflow.sklearn.log_model(
+            model, name="model", input_example=inputs[:2], serialization_format="cloudpickle"
+        )
+
+
+if __name__ == "__main__":
+    job()

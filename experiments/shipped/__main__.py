@@ -1,0 +1,21 @@
+"""Rebuild the models in the package: ``python -m experiments.shipped [NAME...]``."""
+
+import sys
+
+from experiments.tools import ROOT, sweep
+
+from gwmatter.tracking import load_model
+
+MODELS = {
+    "remnant": ("remnant", ["experiment=shipped_remnant"]),
+    "remnant-eos": ("remnant", ["experiment=shipped_remnant", "dataset.max_mass=true"]),
+    "supernova-fine": ("supernova", ["experiment=shipped_supernova"]),
+    "supernova-fine-slope": ("supernova", ["experiment=shipped_slope"]),
+}
+
+for name in sys.argv[1:] or MODELS:
+    problem, overrides = MODELS[name]
+    (run,) = sweep("shipped", *overrides)
+    model = load_model(f"runs:/{run.info.run_id}/model")
+    del model.about["source"], model.about["run"]
+    model.save(ROOT / "src" / "gwmatter" / problem / "data" / name)

@@ -1,0 +1,166 @@
+"""Accuracy against distance for four detectors: ``python -m experiments.supernova_reach``."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from experiments.tools import held_out, markdown, real_manifest, sweep, write_results
+from matplotlib.figure import Figure
+
+from gwmatter.supernova.dataset import Supernovae
+
+HERE = Path(__file__).parent
+# Roughly how much further each detector sees, which only places its range of distances.
+SCALES = {"O3": 1, "O4": 1.25, "ET": 10, "CE": 20}
+METHODS = {
+    "the paper's": ("model=cnn", "dataset.maps=image"),
+    "ours": ("model=ridge", "dataset.maps=fine"),
+    "the limit": ("model=likelihood", "dataset.maps=fine"),
+}
+SNR_EDGES = [5, 7.5, 10, 12.5, 15, 20, 30, 60, 1000]
+
+
+def events(noise, *overrides):
+    distances = f"dataset.distance_kpc=[{SCALES[noise]},{30 * SCALES[noise]}]"
+    (run,) = sweep(
+        "supernova_reach",
+        "experiment=supernova_reach",
+        f"dataset.noise={noise}",
+        distances,
+        *overrides,
+    )
+    table = held_out(run)
+    table["right"] = table.filter(regex="^p_").idxmax(axis=1) == "p_" + table["label"]
+    table.attrs = run.data.metrics
+    return table.assign(answered_right=table["right"] & table["answered"])
+
+
+def half_distance(table, column="answered_right"):
+    """Where a cubic in log distance, fitted to the outcomes, falls through one half."""
+    far = table[table["distance_kpc"] > 3 * table["distance_kpc"].min()]
+    logs = np.log(far["distance_kpc"].to_numpy())
+    grid = np.linspace(logs.min(), logs.max(), 500)
+    curve = np.polynomial.Polynomial.fit(logs, far[column].to_numpy(float), 3)(grid)
+    return float(np.exp(grid[np.argmax(curve < 0.5)]))
+
+
+def gain(noise, column):
+    """Ours over the paper's, with a 90% interval from a paired bootstrap over events."""
+    paper, ours = results[noise]["the paper's"], results[noise]["ours"]
+    paper, ours = (table[["distance_kpc", column]] for table in (paper, ours))
+    samples = np.random.default_rng(0).integers(len(ours), size=(200, len(ours)))
+    ratios = [
+        half_distance(ours.iloc[rows], column) / half_distance(paper.iloc[rows], column)
+        for rows in samples
+    ]
+    return "{:.2f} [{:.2f}, {:.2f}]".format(
+        half_distance(ours, column) / half_distance(paper, column),
+        *np.quantile(ratios, [0.05, 0.95]),
+    )
+
+
+def reach_table(column):
+    rows = [
+        [
+            noise,
+            *(f"{half_distance(table, column):.1f}" for table in tables.values()),
+            gain(noise, column),
+        ]
+        for noise, tables in results.items()
+    ]
+    return markdown(["noise", *METHODS, "ours over the paper's"], rows)
+
+
+def by_snr(tables):
+    rows = [
+        [
+            name,
+            *(
+                f"{x:.3f}"
+                for x in table.groupby(pd.cut(table["snr"], SNR_EDGES))["answered_right"].mean()
+            ),
+            f"{table.attrs['ece']:.3f}",
+        ]
+        for name, table in tables.items()
+    ]
+    return markdown(["SNR from", *SNR_EDGES[:-1], "calibration error"], rows)
+
+
+def quiet_signals():
+    """Each Fornax file's median SNR over the generated signals', at one distance in each noise."""
+    with tempfile.TemporaryDirectory() as folder:
+        manifest, ratios = str(real_manifest(folder)), {}
+        for noise in SCALES:
+            usual, real = (
+                Supernovae(events=2700, noise=noise, waveforms=files).load().rows
+                for files in (None, manifest)
+            )
+            ratios[noise] = (
+                real.groupby("label")["snr"].median().filter(like="Fornax") / usual["snr"].median()
+            )
+    return pd.DataFrame(ratios).T
+
+
+def draw(quiet):
+    figure = Figure(figsize=(11, 7), layout="constrained")
+    for axes, (noise, tables) in zip(
+        figure.subplots(2, 2, sharey=True).flat, results.items(), strict=True
+    ):
+        curves = {
+            name: t.groupby(pd.qcut(t["distance_kpc"], 12))[["distance_kpc", "answered_right"]]
+            .mean()
+            .to_numpy()
+            .T
+            for name, t in tables.items()
+        }
+        for (name, curve), style in zip(curves.items(), ("C1o-", "C0o-", "k--"), strict=True):
+            axes.plot(*curve, style, markersize=3, label=name)
+        for name, style in zip(quiet, ("C2:", "C3:"), strict=False):
+            axes.plot(
+                curves["ours"][0] * quiet[name][noise],
+                curves["ours"][1],
+                style,
+                label=f"ours, as quiet as {name}",
+            )
+        axes.axhline(0.5, color="grey", linewidth=0.5)
+        axes.set(title=noise, xscale="log", xlabel="distance (kpc)", ylabel="accuracy")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    figure.suptitle(
+        "Phenomenological signals in Gaussian noise at the H1 and L1 sites; undetected "
+        "events count as wrong"
+    )
+    figure.savefig(HERE / "reach.png", dpi=80)
+
+
+results = {
+    noise: {name: events(noise, *overrides) for name, overrides in METHODS.items()}
+    for noise in SCALES
+}
+others = {
+    f"the paper's CNN on {maps} maps": events("O3", "model=cnn", f"dataset.maps={maps}")
+    for maps in ("coarse", "fine")
+}
+quiet = quiet_signals() if os.environ.get("GWMATTER_TEST_DATA") else pd.DataFrame()
+draw(quiet)
+scaled = [
+    [noise, *(f"{half_distance(results[noise]['ours']) * ratio:.1f}" for ratio in quiet.loc[noise])]
+    for noise in quiet.index
+]
+write_results(
+    HERE,
+    {
+        "Distance of 50% accuracy (kpc), with an undetected event counted as wrong": reach_table(
+            "answered_right"
+        ),
+        "The same, with every event classified, detected or not": reach_table("right"),
+        "Accuracy against SNR in O3, with an undetected event counted as wrong": by_snr(
+            results["O3"] | others
+        ),
+        "Our distance (kpc) for a signal as quiet as the Fornax files": markdown(
+            ["noise", *quiet], scaled
+        ),
+        "Accuracy against distance": "![Accuracy against distance](reach.png)",
+    },
+)

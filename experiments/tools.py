@@ -1,0 +1,82 @@
+"""What the studies share: run a sweep, read its tracked runs, and write tables."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from gwmatter.tracking.runs import PARENT, Run
+from gwmatter.tracking.store import open_store
+
+ROOT = Path(__file__).parents[1]
+GWMATTER = [sys.executable, "-m", "gwmatter"]
+# Each simulation's file, and the time of its bounce there.
+SIMULATIONS = {
+    "s15 LS220": ("multidec/gw_s15.0--LS220--GravA.dat", 0.242),
+    "s15 SFHo": ("multidec/gw_s15.0--SFHo--GravA.dat", 0.243),
+    "s15 GShen": ("multidec/gw_s15.0--GShen--GravA.dat", 0.254),
+    "s11.2": ("multidec/gw_s11.2--LS220--GravA.dat", 0.134),
+    "s20": ("multidec/gw_s20.0--LS220--GravA.dat", 0.185),
+    "s15 3D pole": ("multidec/gw_s15--3D_pole_cor.dat", 0.2152),
+    "s15 3D equator": ("multidec/gw_s15--3D_eqtr_cor.dat", 0.2152),
+    "Fornax 11": ("fornax/11_strains_z.txt", 0),
+    "Fornax 9a": ("fornax/9a_strains_z.txt", 0),
+}
+
+
+def sweep(study, *overrides):
+    """The finished runs of a sweep, which is only trained the first time."""
+    overrides = [*overrides, "register=false", f"tracking.experiment={study}"]
+    subprocess.run([*GWMATTER, "train", "-m", *overrides], check=True, stdout=sys.stderr)
+    store = open_store()
+    experiments = [store.experiment(study)]
+    command = f"`gwmatter train -m {' '.join(overrides)}`"
+    parents = store.client.search_runs(experiments, "tags.`gwmatter.sweep` != ''")
+    (parent,) = [run for run in parents if run.data.tags["mlflow.note.content"] == command]
+    query = f"tags.`{PARENT}` = '{parent.info.run_id}' AND attributes.status = 'FINISHED'"
+    runs = store.client.search_runs(experiments, query, order_by=["start_time ASC"])
+    return list({run.data.tags["gwmatter.overrides"]: run for run in runs}.values())
+
+
+def pick(runs, **params):
+    """The one run with these parameters; a double underscore stands for a dot."""
+    wanted = {key.replace("__", "."): str(value) for key, value in params.items()}
+    (run,) = [run for run in runs if wanted.items() <= run.data.params.items()]
+    return run
+
+
+def held_out(run):
+    return Run(open_store(), run.info.run_id).read_table("held_out")
+
+
+def markdown(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def write_results(folder, sections):
+    """Write and print ``results.md``, a heading and a body for each section."""
+    text = "\n\n".join(f"## {title}\n\n{body}" for title, body in sections.items()) + "\n"
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    (Path(folder) / "results.md").write_text(text)
+    print(text)
+
+
+def data_folder():
+    """The real posteriors, strain and waveforms, laid out as the tests expect them."""
+    if not os.environ.get("GWMATTER_TEST_DATA"):
+        sys.exit("Set GWMATTER_TEST_DATA to the folder of real data; see docs/architecture.md.")
+    return Path(os.environ["GWMATTER_TEST_DATA"]).resolve()
+
+
+def real_manifest(folder):
+    """Write a manifest of the real simulations, and return its path."""
+    waveforms = data_folder() / "waveforms"
+    entries = [
+        {"name": name, "label": name, "path": str(waveforms / file), "bounce": bounce}
+        | {"units": "cm" if name.startswith("Fornax") else "10 kpc"}
+        for name, (file, bounce) in SIMULATIONS.items()
+    ]
+    (Path(folder) / "real.json").write_text(json.dumps(entries))
+    return Path(folder) / "real.json"

@@ -1,0 +1,81 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from gwmatter.errors import InputError
+from gwmatter.learn.model import Model
+from gwmatter.learn.networks import PaperCNN
+from gwmatter.learn.neural import NetworkClassifier, NetworkRegressor
+
+DENSE = "gwmatter.learn.networks.Dense"
+
+
+def test_the_cnn_has_the_parameters_of_table_5():
+    assert sum(p.numel() for p in PaperCNN([1, 28, 28], 5).parameters()) == 355_589
+
+
+def test_training_stops_early_and_keeps_the_best_epoch():
+    rng, losses = np.random.default_rng(0), []
+    inputs, labels = rng.normal(size=(300, 1, 8, 8)).astype("f4"), rng.integers(2, size=300)
+    network = NetworkClassifier(DENSE, max_epochs=60, patience=2, precision=32)
+    network.fit(
+        inputs[:200],
+        labels[:200],
+        validation=(inputs[200:], labels[200:]),
+        on_epoch=lambda _, m: losses.append(m["validation_loss"]),
+    )
+    assert len(losses) == np.argmin(losses) + 3 < 60
+    network.predictor_.temperature = 1
+    assert -np.log(
+        network.predict_proba(inputs[200:])[np.arange(100), labels[200:]]
+    ).mean() == pytest.approx(min(losses), abs=1e-5)
+
+
+def test_a_regressor_recovers_a_known_scatter():
+    rng = np.random.default_rng(0)
+    inputs = rng.uniform(-1, 1, (5000, 1, 1, 1)).astype("f4")
+    values = 1000 + 300 * inputs.ravel() + rng.normal(0, 50, 5000)
+    network = NetworkRegressor(DENSE, width=8, max_epochs=15).fit(inputs, values)
+    assert network.predict(np.zeros((1, 1, 1, 1), "f4"))[0] == pytest.approx(
+        [918, 1000, 1082], abs=20
+    )
+
+
+def test_a_saved_network_answers_the_same_and_names_no_foreign_class_unasked():
+    inputs = np.random.default_rng(0).normal(size=(20, 1, 8, 8)).astype("f4")
+    network = NetworkClassifier(max_epochs=1).fit(inputs, np.arange(20) % 2)
+    Model(network.predictor_, "test", [1, 8, 8], ["a", "b"], [0, 1]).save(Path("model"))
+    assert Model.load("model").predict(inputs[:3]) == pytest.approx(
+        network.predict_proba(inputs)[:3], abs=1e-6
+    )
+    saved = Path("model/estimator.json")
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"network": "elsewhere.Network"}))
+    with pytest.raises(InputError, match="--trust"):
+        Model.load("model")
+
+
+def test_networks_import_without_the_tracking_stack():
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['hydra', 'mlflow', 'lightgbm', "
+        "'optuna', 'lal', 'h5py']));"
+        "import gwmatter.learn.neural, gwmatter.learn.networks;"
+        "assert 'pytorch_lightning' not in sys.modules; import gwmatter.learn.training, "
+        "gwmatter.supernova.networks"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_the_gpu_predicts_as_the_cpu_does():
+    inputs = np.random.default_rng(0).normal(size=(512, 1, 28, 28)).astype("f4")
+    labels = inputs[:, 0, :14].sum(axis=(1, 2)) > 0
+    cpu, gpu = (
+        NetworkClassifier(max_epochs=2, accelerator=device, precision=32).fit(inputs, labels)
+        for device in ("cpu", "cuda")
+    )
+    assert gpu.predict_proba(inputs) == pytest.approx(cpu.predict_proba(inputs), abs=0.02)

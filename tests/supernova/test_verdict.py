@@ -1,0 +1,177 @@
+import json
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from gwpy.timeseries import TimeSeries
+from support import GPS, write_chirp, write_gwosc
+
+from gwmatter.errors import InputError
+from gwmatter.supernova import predict
+from gwmatter.supernova.axes import EOS_SLOPES
+from gwmatter.supernova.injection import inject
+from gwmatter.supernova.observation import to_gps
+from gwmatter.supernova.verdict import eos_probabilities
+
+BOUNCE = GPS + 16.3
+
+
+def pair(data, start):
+    return sorted((data / "strain").glob(f"*-{start}-32.hdf5"))
+
+
+def added(original, injected):
+    with h5py.File(original) as before, h5py.File(injected) as after:
+        return after["strain/Strain"][:] - before["strain/Strain"][:]
+
+
+def test_utc_is_converted_to_gps():
+    # GW170817's time, in both forms, from its discovery paper.
+    assert (
+        to_gps("2017-08-17T12:41:04.43Z")
+        == to_gps("2017-08-17 14:41:04.43+02:00")
+        == pytest.approx(1187008882.43, abs=1e-6)
+    )
+
+
+@pytest.mark.parametrize("rate", [4096, 16384])
+def test_an_injection_has_the_snr_that_was_asked_for(rate):
+    files = [write_gwosc(detector, 64, rate) for detector in ("H1", "L1")]
+    made = inject(files, bounce=BOUNCE, eos="SFHo", snr=40, out="out")
+    # In white noise, the squared SNR is twice the integral of the squared strain over the PSD.
+    energy = sum(
+        (added(*both) ** 2).sum() / rate for both in zip(files, made["files"], strict=True)
+    )
+    assert np.sqrt(2 * energy) / 5e-24 == pytest.approx(40, rel=0.02)
+
+
+def test_an_injections_snr_in_real_strain_matches_gwpys_spectrum(data):
+    files, squared = pair(data, GPS), 0
+    made = inject(files, bounce=GPS + 7, slope=1500, snr=30, out="out")
+    for original, injected in zip(files, made["files"], strict=True):
+        psd = (
+            TimeSeries.read(original, format="hdf5.gwosc").psd(4, 2, method="welch").crop(20, 1620)
+        )
+        spectrum = np.fft.rfft(added(original, injected)[5 * 4096 : 9 * 4096]) / 4096
+        squared += np.sum(np.abs(spectrum[80 : 80 + len(psd)]) ** 2 / psd.value)
+    assert np.sqrt(squared) == pytest.approx(30, rel=0.02)
+
+
+def test_inject_never_overwrites():
+    path = write_gwosc("H1")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="never overwritten"):
+        inject([path], bounce=BOUNCE, eos="DD2", snr=20, out="strain/../strain")
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("detectors", [["H1"], ["H1", "L1"], ["H1", "L1", "V1"]])
+def test_a_signal_is_recovered_with_any_network_and_a_late_or_early_bounce(detectors):
+    made = inject(
+        noise="O3", detectors=detectors, bounce=BOUNCE, eos="FSUGold", snr=50, seed=1, out="out"
+    )
+    for error, sky in ((0.02, {}), (-0.02, {"ra": made["ra"], "dec": made["dec"]})):
+        verdict = predict(made["files"], BOUNCE + error, **sky)
+        assert verdict.detected and verdict.snr == pytest.approx(50, rel=0.1)
+        assert verdict.slope["low"] < verdict.slope["median"] == pytest.approx(1665, rel=0.04)
+        assert (
+            verdict.probabilities_same_star["FSUGold"] > 0.7 > max(verdict.probabilities.values())
+        )
+
+
+def test_the_interval_widens_as_the_signal_fades():
+    def width(snr):
+        slope = predict(
+            inject(noise="O3", bounce=BOUNCE, slope=1800, snr=snr, out=f"out{snr}")["files"], BOUNCE
+        ).slope
+        return slope["high"] - slope["low"]
+
+    assert width(14) > 1.5 * width(100)
+
+
+def test_files_series_and_pieces_of_files_agree():
+    files = inject(noise="O4", bounce=BOUNCE, eos="DD2", snr=30, out="out")["files"]
+    series, expected = [TimeSeries.read(path) for path in files], predict(files, BOUNCE)
+    pieces = [series[0].crop(end=BOUNCE), series[0].crop(start=BOUNCE), series[1]]
+    for strain in (series, pieces, {"H1": series[0], "L1": series[1]}):
+        assert predict(strain, BOUNCE).slope == expected.slope
+
+
+@pytest.mark.parametrize("slope", [750, 2950])
+def test_a_slope_can_fit_no_eos(slope):
+    Path("m.csv").write_text(
+        f"path,label,bounce,units\n{write_chirp('h.dat', slope)},x,0.2,10 kpc\n"
+    )
+    verdict = predict(
+        inject(noise="O3", bounce=BOUNCE, waveform="m.csv:h", snr=80, out="out")["files"], BOUNCE
+    )
+    assert verdict.slope["median"] == pytest.approx(slope, rel=0.05)
+    assert verdict.fits_no_eos and verdict.probabilities is None
+
+
+def test_the_scatter_between_stars_by_hand():
+    shares = eos_probabilities(dict.fromkeys(("low", "median", "high"), 1530), EOS_SLOPES)
+    assert (shares["IUFSU"], shares["SFHo"]) == pytest.approx((0.29, 0.08), abs=0.005)
+
+
+def test_noise_and_a_loud_glitch_get_no_slope():
+    def glitch(samples):
+        samples[20 * 4096 : 20 * 4096 + 12] += 3e-20
+
+    path = write_gwosc("H1", edit=glitch)
+    verdicts = [predict(path, GPS + time) for time in (5, 9, 19.6, 19.7, 19.8)]
+    assert not any(verdict.detected for verdict in verdicts)
+    assert {
+        verdicts[0].to_dict()[key]
+        for key in ("slope", "probabilities", "probabilities_same_star", "fits_no_eos")
+    } == {None}
+
+
+@pytest.mark.parametrize(
+    ("start", "time"),
+    [
+        (1126259446, 1126259462.42),
+        (1135136334, 1135136350.65),
+        (1180922479, 1180922494.49),
+        (1186741846, 1186741861.53),
+        (1186741846, 1186741855.77),
+        (GPS, 1264316116.42),
+    ],
+)
+def test_black_holes_and_the_real_glitch_are_no_supernovae(data, start, time):
+    assert not any(predict(pair(data, start), time - lead).detected for lead in (0, 0.15, 0.3))
+
+
+def test_a_real_simulation_in_real_strain(data):
+    entry = {
+        "path": str(data / "waveforms/multidec/gw_s15.0--SFHo--GravA.dat"),
+        "label": "SFHo",
+        "bounce": 0.243,
+        "units": "10 kpc",
+    }
+    Path("m.json").write_text(json.dumps([entry]))
+    verdict = predict(
+        inject(pair(data, GPS), bounce=GPS + 7, waveform="m.json:SFHo", snr=100, out="out")[
+            "files"
+        ],
+        GPS + 7,
+    )
+    assert 0.9 * 1520 < verdict.slope["median"] < 1.1 * 1540
+    assert max(verdict.probabilities.values()) < 0.5 and verdict.probabilities["SFHo"] >= 0.05
+
+
+@pytest.mark.parametrize(
+    ("settings", "bounce", "cause"),
+    [
+        ({"edit": lambda samples: samples[16 * 4096 : 17 * 4096].fill(np.nan)}, BOUNCE, "NaNs"),
+        ({"edit": lambda samples: samples.fill(0)}, BOUNCE, "constant"),
+        ({"seconds": 8}, GPS + 4, "too short"),
+        ({"rate": 1024}, BOUNCE, "1024 Hz"),
+        ({}, GPS + 500, "does not cover"),
+        ({}, "last night", "neither a GPS time nor UTC"),
+    ],
+)
+def test_unusable_input_is_refused(settings, bounce, cause):
+    with pytest.raises(InputError, match=cause):
+        predict(write_gwosc("H1", **settings), bounce)
