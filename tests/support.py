@@ -38,7 +38,7 @@ def json_lines(*arguments, **options):
 def refusal(*arguments, **options):
     """The one line that bad input gets."""
     done = gwmatter(*arguments, status=2, **options)
-    (line,) = [line for line in done.stderr.splitlines() if not line.endswith("...")]
+    (line,) = done.stderr.splitlines()
     assert not done.stdout
     return line
 

@@ -184,7 +184,7 @@ with tempfile.TemporaryDirectory() as scratch:
     write_results(
         HERE,
         {
-            "Simulations in real strain (Hz/s), each with and without its sky position": simulations(
+            "Simulations in real strain, with and without a sky position (Hz/s)": simulations(
                 scratch
             ),
             "Fresh phenomenological signals, 5,000 a row": fresh_events(),

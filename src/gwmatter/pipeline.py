@@ -1,5 +1,6 @@
 """One run, start to end."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,8 @@ from gwmatter.tracking import registry
 from gwmatter.tracking.runs import PARENT, Run, start_run
 from gwmatter.tracking.store import Store, open_store
 from gwmatter.tracking.sweeps import finished_job
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -53,6 +56,7 @@ def run(config: dict[str, Any], parent: str | None = None) -> Result:
     if done := parent and finished_job(store, parent, plan.key):
         run_id, metrics = done.info.run_id, done.data.metrics
     else:
+        _log.info("Training %s", plan.run_name)
         with start_run(store, experiment, plan.run_name, plan.tags() | family) as tracked:
             run_id, metrics = tracked.id, _train(plan, tracked)
     registration = (

@@ -54,7 +54,7 @@ class Plan:
         """The same for two jobs that would give the same result."""
         source = inspect.getsourcefile(type(self.recipe.estimator))
         return fingerprint(
-            self.config | {"tracking": None},
+            self.config | {"tracking": None, "command": self.choices},
             self.data.fingerprint,
             __version__,
             source and Path(source),

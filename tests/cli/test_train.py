@@ -90,7 +90,6 @@ def test_a_run_repeats_from_its_id_in_any_folder(store, monkeypatch):
         (["dataset=cwb"], "dataset.path"),
         (["dataset.path=gone.csv"], "gone.csv"),
         (["--repeat", "abc"], "no store"),
-        (["--colour"], "--colour"),
     ],
 )
 def test_bad_overrides_get_one_line_and_leave_nothing(arguments, cause):

@@ -50,7 +50,8 @@ def test_redshifts_match_astropy():
 def test_real_posteriors_have_their_published_medians(data, name, options, samples, medians):
     verdict = predict(data / "posteriors" / name, **options)
     assert verdict.samples == samples
-    assert tuple(verdict.inputs.values()) == pytest.approx(medians, abs=6e-4, rel=2e-4)
+    found = np.array(list(verdict.inputs.values()), float)
+    assert found == pytest.approx(np.array(medians, float), abs=6e-4, rel=2e-4, nan_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +198,8 @@ def test_a_search_events_template_masses_are_ignored():
     Path("event.json").write_text(json.dumps(event))
     columns = '<Column Name="mass"/><Column Name="mchirp"/>'
     Path("coinc.xml").write_text(
-        f'<LIGO_LW><Table Name="coinc_inspiral:table">{columns}<Stream>3.3,1.2</Stream></Table></LIGO_LW>'
+        f'<LIGO_LW><Table Name="coinc_inspiral:table">{columns}'
+        "<Stream>3.3,1.2</Stream></Table></LIGO_LW>"
     )
     for name in ("event.json", "coinc.xml"):
         assert predict(name, redshift=0).probabilities == predict(chirp_mass=1.2).probabilities

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
-from gwpy.timeseries import TimeSeries
+from gwpy.timeseries import TimeSeries, TimeSeriesDict
 from support import GPS, write_gwosc
 
 from gwmatter.errors import InputError
@@ -24,7 +24,7 @@ def assert_whitens_like_gwpy(series):
         whiten(series.value)[0].astype(float), t0=series.t0.value + 1, sample_rate=4096
     )
     theirs = series.whiten(1, 0.5, method="median").crop(*ours.span)
-    ours, theirs = (each.bandpass(80, 1500).value[4096:-4096] for each in (ours, theirs))
+    ours, theirs = (np.fft.rfft(each.value)[30 * 80 : 30 * 1500] for each in (ours, theirs))
     assert np.std(ours - theirs) < 0.02 * np.std(theirs)
 
 
@@ -57,6 +57,20 @@ def test_the_detector_comes_from_the_metadata_or_else_the_name():
         )
     with pytest.raises(InputError, match="which detector"):
         read_strain(Path("night.hdf5"))
+
+
+def test_a_frames_flags_are_read():
+    channels = {
+        "H1:GWOSC-4KHZ_R1_STRAIN": (np.ones(3 * 4096), 4096),
+        "H1:GWOSC-4KHZ_R1_DQMASK": (np.array([127, 19, 0], "u4"), 1),
+    }
+    frame = {
+        name: TimeSeries(values, t0=GPS, sample_rate=rate, name=name, channel=name)
+        for name, (values, rate) in channels.items()
+    }
+    TimeSeriesDict(frame).write("frame.gwf")
+    strain = read_strain(Path("frame.gwf"))
+    assert (strain.missing, strain.flagged) == ({GPS + 2}, {GPS + 1, GPS + 2})
 
 
 def test_gaps_and_flagged_seconds_are_left_out_and_blocks_share_no_noise():

@@ -68,7 +68,9 @@ def test_plain_mlflow_in_a_new_process_gives_the_runs_own_probabilities(store):
     data.inputs.to_pickle("inputs.pickle")
     code = (
         "import mlflow, pandas; "
-        "mlflow.pyfunc.load_model('models:/remnant@champion').predict(pandas.read_pickle('inputs.pickle')).to_json('out.json', double_precision=15)"
+        "model = mlflow.pyfunc.load_model('models:/remnant@champion'); "
+        "answer = model.predict(pandas.read_pickle('inputs.pickle')); "
+        "answer.to_json('out.json', double_precision=15)"
     )
     subprocess.run(
         [sys.executable, "-c", code],

@@ -1,6 +1,5 @@
 """The ``gwmatter`` command. Each subcommand imports what it needs only when it runs."""
 
-import logging
 import os
 import signal
 import sys
@@ -10,7 +9,7 @@ import click
 from gwmatter import __version__
 from gwmatter.cli.inject import inject
 from gwmatter.cli.models import models
-from gwmatter.cli.output import complain
+from gwmatter.cli.output import complain, show_messages
 from gwmatter.cli.remnant import remnant
 from gwmatter.cli.runs import runs
 from gwmatter.cli.supernova import supernova
@@ -29,10 +28,7 @@ def gwmatter() -> None:
 
 
 def main() -> None:
-    log = logging.getLogger("gwmatter")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    show_messages()
     # Unwinding lets an open run be marked as killed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:

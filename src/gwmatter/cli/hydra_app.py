@@ -19,7 +19,7 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from gwmatter.cli import sweep
-from gwmatter.cli.output import note, table, working
+from gwmatter.cli.output import complain, note, table, working
 from gwmatter.config import PACKAGE, plain_config
 from gwmatter.errors import InputError, require
 from gwmatter.tracking.credentials import redact
@@ -45,11 +45,14 @@ def launch(arguments: list[str]) -> int:
 
 def job(config: DictConfig) -> None:
     context = HydraConfig.get()
-    resolved = plain_config(config, context)
     if context.mode == RunMode.MULTIRUN:
-        sweep.run_job(resolved)
-    else:
-        _run_and_print(resolved)
+        return sweep.run_job(plain_config(config, context))
+    try:
+        _run_and_print(plain_config(config, context))
+    except (InputError, OmegaConfBaseException) as error:
+        # Hydra would put a line of its own before the message.
+        complain(error)
+        raise SystemExit(2) from None
 
 
 def repeat(run_id: str) -> int:
@@ -81,11 +84,11 @@ def repeat(run_id: str) -> int:
 
 
 def _run_and_print(config: dict[str, Any]) -> Any:
-    with working("Training"):
+    with working("Loading"):
         from gwmatter import pipeline
         from gwmatter.learn.summary import HEADLINE, with_interval
 
-        result = pipeline.run(config)
+    result = pipeline.run(config)
     first = [
         f"{name}_{label}" for name in ("log_loss", "mcc") for label in result.plan.data.classes[:1]
     ]

@@ -1,17 +1,27 @@
 """How the commands speak: results to standard output, all else to standard error."""
 
 import json
+import logging
 import sys
 import textwrap
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import click
 
 from gwmatter.errors import require
+
+
+@cache
+def show_messages() -> None:
+    log = logging.getLogger("gwmatter")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
 
 
 def complain(error: object) -> None:
@@ -51,7 +61,8 @@ def percent(share: float) -> str:
 @contextmanager
 def working(message: str) -> Iterator[None]:
     """Say what is going on, if it turns out to take a while."""
-    timer = threading.Timer(1.5, lambda: print(f"{message} ...", file=sys.stderr, flush=True))
+    # In a log, the line is only worth its place after a long silence.
+    timer = threading.Timer(1.5 if sys.stderr.isatty() else 20, note, [f"{message} ..."])
     timer.daemon = True
     timer.start()
     try:

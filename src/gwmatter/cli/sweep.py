@@ -13,7 +13,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, flag_override
 
-from gwmatter.cli.output import complain, note
+from gwmatter.cli.output import complain, note, show_messages
 from gwmatter.errors import InputError
 from gwmatter.tracking.credentials import redact
 
@@ -35,7 +35,6 @@ class OpenSweep(Callback):
             o.key_or_group: o for o in OverridesParser.create().parse_overrides(swept + overrides)
         }
         jobs = prod(len(list(o.sweep_iterator())) for o in parsed.values() if o.is_discrete_sweep())
-        note(f"Sweeping {jobs} job{'s' * (jobs != 1)}.")
 
         from gwmatter.files.cache import fingerprint
         from gwmatter.learn.cores import cores
@@ -46,6 +45,10 @@ class OpenSweep(Callback):
             if config.hydra.launcher.get("n_jobs") == -1:
                 # Fewer workers than cores leaves each more threads.
                 config.hydra.launcher.n_jobs = min(jobs, cores())
+            if (workers := config.hydra.launcher.get("n_jobs", 1)) > 1:
+                os.environ["OMP_NUM_THREADS"] = str(max(cores() // workers, 1))
+                # Several bars on one terminal would overwrite each other.
+                os.environ["TQDM_DISABLE"] = "1"
             uri = config.tracking.uri
             # Hydra saves this config in the sweep's folder.
             config.tracking.uri = None
@@ -57,13 +60,14 @@ class OpenSweep(Callback):
             # Hydra turns a callback's exceptions into warnings, and carries on.
             complain(error)
             raise SystemExit(2) from None
-        os.environ |= {_PARENT: parent, "MLFLOW_TRACKING_URI": store.uri, "TQDM_DISABLE": "1"}
+        os.environ |= {_PARENT: parent, "MLFLOW_TRACKING_URI": store.uri}
 
 
 def run_job(config: dict[str, Any]) -> None:
     from gwmatter import pipeline
     from gwmatter.learn.cores import die_with_parent
 
+    show_messages()
     if parent_process() is not None:
         die_with_parent()
     try:

@@ -8,11 +8,19 @@ import numpy as np
 
 from gwmatter.errors import InputError
 from gwmatter.learn.base import StoredClassifier, Validation
+from gwmatter.learn.cores import cores
 from gwmatter.learn.model import flat
 from gwmatter.learn.storage import Stored
 
-# With no thread count of its own, LightGBM keeps to the limit that `Recipe.fit` sets.
-REPEATABLE = {"verbose": -1, "deterministic": True, "force_col_wise": True, "min_data_in_bin": 1}
+
+def threads_for(features: np.ndarray) -> int:
+    """On a small table, threads spend longer waiting for each other than working."""
+    return 1 if features.size < 10**5 else cores()
+
+
+def base_params(features: np.ndarray) -> dict[str, Any]:
+    repeatable = {"deterministic": True, "force_col_wise": True}
+    return repeatable | {"verbose": -1, "min_data_in_bin": 1, "num_threads": threads_for(features)}
 
 
 @dataclass
@@ -21,9 +29,8 @@ class BoostedTrees(Stored):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         features = flat(X)
-        threads = 1 if features.size < 10**5 else 0
-        given = lightgbm.Booster(model_str=self.text).predict(features, num_threads=threads)
-        given = np.asarray(given)
+        booster = lightgbm.Booster(model_str=self.text)
+        given = np.asarray(booster.predict(features, num_threads=threads_for(features)))
         return given if given.ndim == 2 else np.column_stack([1 - given, given])
 
     @property
@@ -63,8 +70,11 @@ class LightGBM(StoredClassifier):
         sample_weight: np.ndarray | None = None,
         validation: Validation = None,
     ) -> "LightGBM":
-        train = lightgbm.Dataset(flat(X), self._encode(y), weight=sample_weight)
-        params = self.get_params() | REPEATABLE | {"subsample_freq": 1, "objective": "binary"}
+        features = flat(X)
+        train = lightgbm.Dataset(features, self._encode(y), weight=sample_weight)
+        params = (
+            self.get_params() | base_params(features) | {"subsample_freq": 1, "objective": "binary"}
+        )
         if len(self.classes_) > 2:
             params |= {"objective": "multiclass", "num_class": len(self.classes_)}
         rounds, patience, checks = params.pop("n_estimators"), params.pop("patience"), []

@@ -29,12 +29,10 @@ def group_sums(values: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray
 def resampled_sums(sums: np.ndarray) -> np.ndarray:
     """(resample, column) totals. Every call draws alike, so its results can be paired."""
     rng, groups = np.random.default_rng(0), len(sums)
-    return np.array(
-        [
-            np.bincount(rng.integers(groups, size=groups), minlength=groups) @ sums
-            for _ in range(RESAMPLES)
-        ]
-    )
+    # In pieces, since a table with no groups has one for every row.
+    pieces = np.array_split(np.arange(RESAMPLES), min(1 + groups // 2000, RESAMPLES))
+    even = np.full(groups, 1 / groups)
+    return np.vstack([rng.multinomial(groups, even, len(piece)) @ sums for piece in pieces])
 
 
 def paired_difference(differences: np.ndarray, groups: np.ndarray) -> Difference:

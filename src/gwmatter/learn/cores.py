@@ -23,8 +23,10 @@ def cores() -> int:
 
 
 def progress(items: Iterable[Item] | None, label: str, total: int | None = None) -> Any:
-    seconds = 0.2 if sys.stderr.isatty() else 10
-    return tqdm(items, label, total, leave=False, delay=1.5, mininterval=seconds)
+    # A log takes no cursor movements, and few updates.
+    style: Any = {} if sys.stderr.isatty() else {"mininterval": 10, "position": 0}
+    style["disable"] = bool(os.environ.get("TQDM_DISABLE"))
+    return tqdm(items, label, total, leave=False, delay=1.5, **style)
 
 
 def spread(function: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
@@ -38,12 +40,18 @@ def spread(function: Callable[[Item], Result], items: Sequence[Item], label: str
             left = items[len(results) :]
             saving = (time.perf_counter() - start) * len(left) * (1 - 1 / cores())
             if len(left) > 1 and saving > _WORKER_START_SECONDS:
-                pool = joblib.Parallel(cores(), return_as="generator", initializer=die_with_parent)
+                pool = joblib.Parallel(cores(), return_as="generator", initializer=_start_worker)
                 for result in pool(map(joblib.delayed(function), left)):
                     results.append(result)
                     bar.update()
                 break
     return results
+
+
+def _start_worker() -> None:
+    # There is a worker for every core, so each has one, and the caller shows the progress.
+    os.environ |= {"OMP_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
+    die_with_parent()
 
 
 @cache

@@ -153,10 +153,10 @@ class MonotoneBoosting(_StagedClassifier):
     def _fit(self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Any) -> Stages:
         import lightgbm
 
-        from gwmatter.learn.boosting import REPEATABLE
+        from gwmatter.learn.boosting import base_params
 
         require(min(self.n_estimators, self.learning_rate) > 0, "boosting needs positive settings")
-        params = REPEATABLE | {
+        params = base_params(X) | {
             "objective": "binary",
             "monotone_constraints": signs.tolist(),
             "num_leaves": 2,
@@ -185,7 +185,7 @@ class MonotoneBoosting(_StagedClassifier):
                 booster = lightgbm.train(
                     params | seed, train, self.n_estimators, keep_training_booster=True
                 )
-                members[member, stage] = booster.predict(probes, raw_score=True)
+                members[member, stage] = booster.predict(probes, raw_score=True, num_threads=1)
         at_centre = members[..., :1]
         return Stages(knots, members[..., 1:] - at_centre + at_centre / len(knots))
 

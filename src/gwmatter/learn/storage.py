@@ -58,10 +58,22 @@ def import_class(path: str) -> Any:
 
 
 def _check_trust(paths: list[str], trust: bool) -> None:
-    foreign = [p for p in paths if not p.startswith(_TRUSTED_PACKAGES) and p not in _TRUSTED_TYPES]
+    foreign = [path for path in paths if not _is_trusted(path)]
     require(
         trust or not foreign,
         f"names {', '.join(foreign)}, whose code would run; pass --trust if you know its author",
+    )
+
+
+def _is_trusted(path: str) -> bool:
+    """Made in a trusted package, and not merely imported there. gwmatter's functions do more
+    than compute, so only its classes count."""
+    if not path.startswith(_TRUSTED_PACKAGES):
+        return path in _TRUSTED_TYPES
+    found = import_class(path)
+    is_function_of_ours = path.startswith("gwmatter.") and not isinstance(found, type)
+    return (
+        getattr(found, "__module__", "").startswith(_TRUSTED_PACKAGES) and not is_function_of_ours
     )
 
 

@@ -39,7 +39,7 @@ def train(
     with warnings.catch_warnings(), progress(None, "epochs", settings.max_epochs) as bar:
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         task = _Task(network, settings, len(batches), checked, [on_epoch, lambda *_: bar.update()])
-        lightning.Trainer(
+        trainer = lightning.Trainer(
             accelerator=device,
             devices=1,
             precision="bf16-mixed" if use_bf16 else "32-true",
@@ -47,7 +47,14 @@ def train(
             barebones=True,
             # Inside a Slurm job, Lightning would otherwise take over signals and requeueing.
             plugins=[LightningEnvironment()],
-        ).fit(task, batches)
+        )
+        try:
+            trainer.fit(task, batches)
+        except SystemExit as leaving:
+            # Lightning turns Ctrl-C into an exit, which would end a notebook's kernel.
+            if isinstance(leaving.__context__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            raise
     require(task.best_weights, "the network's loss is not a number; lower its learning_rate")
     return task.best_weights, task.best_logits
 

@@ -57,7 +57,10 @@ def load_ensemble(eos: str | Path) -> Ensemble:
     if Path(eos).exists():
         from gwmatter.remnant.eos_files import read_families
 
-        return Ensemble.from_stars(Path(eos).name, *read_families(Path(eos)))
+        name = Path(eos).resolve().name
+        # A user's folder may be called what a shipped set is.
+        name = f"./{name}" if name in (*KNOWLEDGE, "none") else name
+        return Ensemble.from_stars(name, *read_families(Path(eos)))
     return Ensemble.from_stars(str(eos), [named_stars(str(eos))], np.ones(1))
 
 

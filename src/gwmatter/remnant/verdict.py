@@ -71,8 +71,7 @@ def predict(
 
     The arguments are the options of ``gwmatter remnant``; ``model`` is a folder or a loaded model.
     """
-    ensembles = _ensembles(eos)
-    asked = next(iter(ensembles)) if str(eos).lower() != "none" else "none"
+    asked, ensembles = _ensembles(eos)
     own_model = Model.load(model) if isinstance(model, str | Path) else model
     if own_model is not None:
         require(
@@ -112,15 +111,13 @@ def shipped_model(name: str) -> Model:
     return Model.load(SHIPPED / name)
 
 
-def _ensembles(eos: str | Path | Ensemble) -> dict[str, Ensemble]:
-    """The one that was asked for first, then the shipped sets to show beside it."""
-    asked = (
-        []
-        if str(eos).lower() == "none"
-        else [eos if isinstance(eos, Ensemble) else load_ensemble(eos)]
-    )
-    named = {ensemble.name: ensemble for ensemble in asked}
-    return named | {name: load_ensemble(name) for name in KNOWLEDGE if name not in named}
+def _ensembles(eos: str | Path | Ensemble) -> tuple[str, dict[str, Ensemble]]:
+    """The name of what was asked for, and that ensemble among the shipped ones."""
+    shipped = {name: load_ensemble(name) for name in KNOWLEDGE}
+    if isinstance(eos, str) and eos.lower() in ("none", *shipped):
+        return eos.lower(), shipped
+    own = eos if isinstance(eos, Ensemble) else load_ensemble(eos)
+    return own.name, shipped | {own.name: own}
 
 
 def _judge(
@@ -175,7 +172,7 @@ def _judge(
     doubt = float(entropy(first_against_rest(rows)).mean())
     threshold = model.uncertainty.get("first_class_entropy_threshold")
     doubts = {
-        f"{outside:.0%} of the answer rests on masses, tides or spins unlike any simulation's.": outside
+        f"{outside:.0%} of the answer rests on inputs unlike any simulation's.": outside
         > MOST_OUTSIDE,
         "The binary is near the threshold of prompt collapse, where the model erred on held-out "
         "simulations.": threshold is not None and doubt > threshold,

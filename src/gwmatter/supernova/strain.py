@@ -1,7 +1,7 @@
 """Real strain: reading it, with its gaps and data-quality flags."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 
 from gwmatter.errors import InputError, reading, require
+from gwmatter.files.tables import check_size
 from gwmatter.supernova.axes import RATE
 from gwmatter.supernova.detectors import check_detectors
 
@@ -18,6 +19,13 @@ MAX_SAMPLES = 2**28
 INJECTION_MARK = "gwmatter_injection"
 _SCIENCE = ("DATA", "BURST_CAT1")
 _CLEAN = ("BURST_CAT2", "NO_CBC_HW_INJ", "NO_BURST_HW_INJ", "NO_DETCHAR_HW_INJ")
+
+# GWOSC's frames carry the same masks as its HDF5 files, without naming the bits.
+_FRAME_BITS = {
+    "DQMASK": ("DATA", "CBC_CAT1", "CBC_CAT2", "CBC_CAT3", "BURST_CAT1", "BURST_CAT2"),
+    "INJMASK": ("NO_CBC_HW_INJ", "NO_BURST_HW_INJ", "NO_DETCHAR_HW_INJ"),
+}
+_TOO_LONG = "is too long; cut it to under four hours"
 
 
 @dataclass
@@ -39,6 +47,12 @@ class Strain:
     @property
     def end(self) -> float:
         return self.start + len(self.data) / self.rate
+
+    def add_flags(self, start: int, mask: np.ndarray, bit_names: Sequence[str]) -> None:
+        """``mask`` has a value a second, whose bits are set for the tests that it passes."""
+        for seconds, tests in ((self.missing, _SCIENCE), (self.flagged, _CLEAN)):
+            bits = sum(1 << bit for bit, name in enumerate(bit_names) if name in tests)
+            seconds.update((start + np.flatnonzero(mask & bits != bits)).tolist())
 
     def between(self, start: float, end: float) -> "Strain":
         part = _samples(self.start, self.rate, len(self.data), (start, end))
@@ -78,8 +92,7 @@ def read_strain(source: Any, span: tuple[float, float] | None = None) -> Strain:
         elif is_gwosc(Path(source)):
             strain = _read_gwosc(Path(source), span)
         else:
-            strain = _from_series(read_series(Path(source)), name)
-            strain.injected = h5py.is_hdf5(source) and _is_marked(Path(source))
+            strain = _read_with_gwpy(Path(source))
         check_detectors([strain.detector])
         require(
             strain.rate > RATE - 0.5,
@@ -96,27 +109,39 @@ def is_gwosc(path: Path) -> bool:
         return "strain/Strain" in file
 
 
-def read_series(path: Path) -> Any:
-    """Any other format that gwpy reads, if the file has one strain channel."""
+def _read_with_gwpy(path: Path) -> Strain:
+    """A frame, gwpy's HDF5 or text, if it has one strain channel."""
     from gwpy.timeseries import TimeSeries
 
     if path.suffix.lower() == ".gwf":
-        from gwpy.io.gwf import get_channel_names
-
-        return TimeSeries.read(
-            str(path), _strain_channel(get_channel_names(str(path))), format="gwf"
+        return _read_frame(path)
+    if not h5py.is_hdf5(path):
+        require(
+            path.suffix.lower() in (".txt", ".csv"),
+            "is not HDF5, a frame or a text table of strain",
         )
-    if h5py.is_hdf5(path):
-        names: list[str] = []
-        with h5py.File(path) as file:
-            file.visititems(lambda name, item: names.append(name) if "dx" in item.attrs else None)
-            channel = _strain_channel(names)
-            require(file[channel].size <= MAX_SAMPLES, "is too long; cut it to under four hours")
-        return TimeSeries.read(path, path=channel, format="hdf5")
-    require(
-        path.suffix.lower() in (".txt", ".csv"), "is not HDF5, a frame or a text table of strain"
-    )
-    return TimeSeries.read(path)
+        return _from_series(TimeSeries.read(path), str(path))
+    names: list[str] = []
+    with h5py.File(path) as file:
+        file.visititems(lambda name, item: names.append(name) if "dx" in item.attrs else None)
+        channel = _strain_channel(names)
+        require(file[channel].size <= MAX_SAMPLES, _TOO_LONG)
+        strain = _from_series(TimeSeries.read(file, path=channel, format="hdf5"), str(path))
+        return replace(strain, injected=INJECTION_MARK in file.attrs)
+
+
+def _read_frame(path: Path) -> Strain:
+    from gwpy.io.gwf import get_channel_names
+    from gwpy.timeseries import TimeSeries
+
+    check_size(path)
+    channels = get_channel_names(str(path))
+    strain = _from_series(TimeSeries.read(str(path), _strain_channel(channels)), str(path))
+    for channel in channels:
+        if bits := _FRAME_BITS.get(channel.rpartition("_")[2]):
+            mask = TimeSeries.read(str(path), channel)
+            strain.add_flags(int(mask.t0.value), mask.value.astype(int), bits)
+    return strain
 
 
 def _strain_channel(names: list[str]) -> str:
@@ -142,36 +167,15 @@ def _read_gwosc(path: Path, span: tuple[float, float] | None) -> Strain:
         samples = file["strain/Strain"]
         start, rate = float(samples.attrs["Xstart"]), 1 / float(samples.attrs["Xspacing"])
         part = _samples(start, rate, len(samples), span or (-np.inf, np.inf))
-        require(part.stop - part.start <= MAX_SAMPLES, "is too long; cut it to under four hours")
+        require(part.stop - part.start <= MAX_SAMPLES, _TOO_LONG)
         named = file["meta/Detector"].asstr()[()] if "meta/Detector" in file else ""
-        return Strain(
-            str(path),
-            _detector(str(path), str(named)),
-            start + part.start / rate,
-            rate,
-            samples[part],
-            _failing(file, _SCIENCE, int(start)),
-            _failing(file, _CLEAN, int(start)),
-            INJECTION_MARK in file.attrs,
-        )
-
-
-def _failing(file: h5py.File, tests: tuple[str, ...], start: int) -> set[int]:
-    """The GPS seconds that fail any of the tests that the file has."""
-    seconds: set[int] = set()
-    for prefix in ("quality/simple/DQ", "quality/injections/Inj"):
-        if f"{prefix}mask" in file:
-            names = file[f"{prefix}Shortnames"].asstr()[:]
-            bits = sum(1 << bit for bit, name in enumerate(names) if name in tests)
-            seconds.update(
-                (start + np.flatnonzero(file[f"{prefix}mask"][:] & bits != bits)).tolist()
-            )
-    return seconds
-
-
-def _is_marked(path: Path) -> bool:
-    with h5py.File(path) as file:
-        return INJECTION_MARK in file.attrs
+        detector = _detector(str(path), str(named))
+        strain = Strain(str(path), detector, start + part.start / rate, rate, samples[part])
+        for prefix in ("quality/simple/DQ", "quality/injections/Inj"):
+            if f"{prefix}mask" in file:
+                bits = file[f"{prefix}Shortnames"].asstr()[:]
+                strain.add_flags(int(start), file[f"{prefix}mask"][:], bits)
+        return replace(strain, injected=INJECTION_MARK in file.attrs)
 
 
 def _detector(source: str, *metadata: str) -> str:

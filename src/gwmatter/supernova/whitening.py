@@ -15,10 +15,10 @@ def estimate_asd(strain: np.ndarray) -> np.ndarray:
     return np.sqrt(psd)
 
 
-def gain(asd: np.ndarray) -> np.ndarray:
-    """What whitening multiplies each of ``FREQUENCIES`` by."""
+def gain(asd: np.ndarray, frequencies: np.ndarray = FREQUENCIES) -> np.ndarray:
+    """What whitening multiplies each frequency by."""
     low, high = BAND
-    passed = ramp(FREQUENCIES, low - 4, low + 4) * ramp(FREQUENCIES, high + 20, high - 20)
+    passed = ramp(frequencies, low - 4, low + 4) * ramp(frequencies, high + 20, high - 20)
     return np.divide(
         np.sqrt(2 / RATE) * passed, asd, out=np.zeros_like(asd), where=passed * asd > 0
     )
@@ -27,7 +27,8 @@ def gain(asd: np.ndarray) -> np.ndarray:
 def whiten(strain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The whitened series, less ``EDGE_SECONDS`` at each end, and the gain that was applied."""
     half = EDGE_SECONDS * RATE
-    transfer = np.interp(fft.rfftfreq(2 * half, 1 / RATE), FREQUENCIES, gain(estimate_asd(strain)))
+    fine = fft.rfftfreq(2 * half, 1 / RATE)
+    transfer = gain(np.interp(fine, FREQUENCIES, estimate_asd(strain)), fine)
     taps = np.roll(fft.irfft(transfer), half) * signal.get_window("hann", 2 * half)
     whitened = signal.oaconvolve(strain - strain.mean(), taps, "valid")[1:]
     return whitened.astype("f4"), np.abs(fft.rfft(taps))[:: 2 * EDGE_SECONDS]

@@ -62,12 +62,13 @@ def register(store: Store, run_id: str, name: str, interface: dict[str, Any]) ->
         check_interface(store, name, interface)
         best = _best(store, name, tags["benchmark"], eligible="flaw" not in tags)
         if best is None or loss < _loss(best):
+            scores = f"**Held-out scores:** {run.data.tags['scores']}"
             best = client.create_model_version(
                 name,
                 f"{run.info.artifact_uri}/model",
                 run_id,
                 tags | {"loss": repr(loss), "model": run.data.params["model"]},
-                description=f"{run.data.tags[DESCRIPTION]}\n\n**Held-out scores:** {run.data.tags['scores']}",
+                description=f"{run.data.tags[DESCRIPTION]}\n\n{scores}",
             )
         outcome = _crown(store, best) if best.run_id == run_id or "settled" not in best.tags else ""
     if best.run_id != run_id:

@@ -75,7 +75,6 @@ class Run:
                 self._download(f"{name}.csv", folder),
                 keep_default_na=False,
                 na_values=[""],
-                float_precision="round_trip",
             )
 
     def _download(self, name: str, folder: str) -> Path:

@@ -86,11 +86,7 @@ def open_store(uri: str | None = None, create: bool = False) -> Store:
             )
             _create(path)
             _follow_move(path)
-        # Parts of MLflow ignore the client's URI. Setting it must not outlast this store's use
-        # in the variable that names the default one.
-        default = os.environ.get("MLFLOW_TRACKING_URI", "")
-        mlflow.set_tracking_uri(uri)
-        os.environ["MLFLOW_TRACKING_URI"] = default
+        _point_mlflow_at(uri)
         store = Store(MlflowClient(uri, uri), uri, path)
         store.close_dead_runs()
     except InputError:
@@ -110,6 +106,18 @@ def process_tags() -> dict[str, str]:
         "gwmatter.host": socket.gethostname(),
         "gwmatter.process": f"{process.pid} {process.create_time()}",
     }
+
+
+def _point_mlflow_at(uri: str) -> None:
+    """Parts of MLflow ignore the client's URI and use the global one.
+
+    Setting that also sets the variable, which must go on naming the user's default store.
+    """
+    default = os.environ.get("MLFLOW_TRACKING_URI")
+    mlflow.set_tracking_uri(uri)
+    os.environ.pop("MLFLOW_TRACKING_URI", None)
+    if default is not None:
+        os.environ["MLFLOW_TRACKING_URI"] = default
 
 
 def _is_alive(tag: str) -> bool:
