@@ -8,3 +8,5 @@ dataset:
   events: 160000
   family: wide
   slopes: [650, 3050]
+trainer:
+  max_epochs: 3

@@ -16,7 +16,7 @@ dataset:
   bounce_error_ms: 20.0
 split:
   splitter:
-    test_size: 0.6 # the model that ships is fitted to every event
+    test_size: 0.75 # the model that ships is fitted to every event
 trainer:
   max_epochs: 2
   batch_size: 64

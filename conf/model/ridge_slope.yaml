@@ -4,7 +4,7 @@ estimator:
   network: gwmatter.supernova.networks.RidgeRegressor
   width: 16
   dropout: 0.0
-  learning_rate: 0.005
+  learning_rate: 0.004
   weight_decay: 0.05
   batch_size: ${trainer.batch_size}
   max_epochs: ${trainer.max_epochs}

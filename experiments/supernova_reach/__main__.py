@@ -14,11 +14,6 @@ from gwmatter.supernova.dataset import Supernovae
 HERE = Path(__file__).parent
 # Roughly how much further each detector sees, which only places its range of distances.
 SCALES = {"O3": 1, "O4": 1.25, "ET": 10, "CE": 20}
-METHODS = {
-    "the paper's": ("model=cnn", "dataset.maps=image"),
-    "ours": ("model=ridge", "dataset.maps=fine"),
-    "the limit": ("model=likelihood", "dataset.maps=fine"),
-}
 SNR_EDGES = [5, 7.5, 10, 12.5, 15, 20, 30, 60, 1000]
 
 
@@ -35,6 +30,19 @@ def events(noise, *overrides):
     table["right"] = table.filter(regex="^p_").idxmax(axis=1) == "p_" + table["label"]
     table.attrs = run.data.metrics
     return table.assign(answered_right=table["right"] & table["answered"])
+
+
+def tuned(*method):
+    """Optuna's settings for a network, found on events that no score below uses."""
+    search = ("tune=optuna", "tune.trials=8", "dataset.events=8000", "dataset.seed=1")
+    (run,) = sweep("supernova_reach", "experiment=supernova_reach", *method, *search)
+    best = {
+        k.removeprefix("tuned."): v for k, v in run.data.params.items() if k.startswith("tuned.")
+    }
+    return [
+        *method,
+        *(f"model.estimator.{name}={float(value):.2g}" for name, value in best.items()),
+    ]
 
 
 def half_distance(table, column="answered_right"):
@@ -134,6 +142,11 @@ def draw(quiet):
     figure.savefig(HERE / "reach.png", dpi=80)
 
 
+METHODS = {
+    "the paper's": tuned("model=cnn", "dataset.maps=image"),
+    "ours": tuned("model=ridge", "dataset.maps=fine"),
+    "the limit": ["model=likelihood", "dataset.maps=fine"],
+}
 results = {
     noise: {name: events(noise, *overrides) for name, overrides in METHODS.items()}
     for noise in SCALES

@@ -7,7 +7,7 @@ from typing import Any
 from gwmatter.config import compose_config
 from gwmatter.errors import InputError
 from gwmatter.learn.cores import cores
-from gwmatter.learn.evaluation import cross_validate, tune
+from gwmatter.learn.evaluation import check_final_fit, cross_validate, tune
 from gwmatter.learn.explanation import explain
 from gwmatter.learn.report import Report, held_out_report, tuning_report
 from gwmatter.learn.summary import headline
@@ -59,11 +59,9 @@ def run(config: dict[str, Any], parent: str | None = None) -> Result:
         _log.info("Training %s", plan.run_name)
         with start_run(store, experiment, plan.run_name, plan.tags() | family) as tracked:
             run_id, metrics = tracked.id, _train(plan, tracked)
-    registration = (
-        registry.register(store, run_id, plan.name, plan.interface)
-        if plan.name
-        else "Not registered."
-    )
+    registration = "Not registered."
+    if plan.name:
+        registration = registry.register(store, run_id, plan.name, plan.interface)
     return Result(store, run_id, plan, metrics, registration, bool(done))
 
 
@@ -75,6 +73,7 @@ def _train(plan: Plan, tracked: Run) -> dict[str, float]:
     held_out, fits = cross_validate(plan.recipe, plan.tuner, data, plan.folds)
     recipe, study = tune(plan.recipe, plan.tuner, data)
     model = recipe.fit(data, on_epoch=tracked.log_metrics)
+    check_final_fit(model, data, held_out)
 
     doubts, model.uncertainty = assess(held_out)
     report = held_out_report(held_out, data, fits) | tuning_report(study) | Report(doubts)
@@ -82,8 +81,7 @@ def _train(plan: Plan, tracked: Run) -> dict[str, float]:
         report |= explain(model, data, fits)
     model.about = plan.about | {"scores": headline(report.metrics), "run": tracked.id}
 
-    tracked.log_params(
-        {f"tuned.{name}": value for name, value in (study.best_params if study else {}).items()}
-    )
+    if study is not None:
+        tracked.log_params({f"tuned.{name}": value for name, value in study.best_params.items()})
     tracked.log_results(report, model, example=data.inputs[:2])
     return report.metrics

@@ -96,7 +96,7 @@ def remnant(
         if as_json:
             print_json({"file": path and str(path)} | verdict.to_dict())
         if plot is None:
-            verdict.points.clear()
+            verdict.answers.clear()
         verdicts[name] = verdict
     if verdicts and not as_json:
         click.echo(_rows(verdicts) if len(files) > 1 else _in_full(*next(iter(verdicts.items()))))

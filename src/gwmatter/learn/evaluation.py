@@ -82,3 +82,17 @@ def _fit_fold(recipe: Recipe, tuner: Tuner | None, data: Dataset, fold: Fold) ->
     tuned, _ = tune(recipe, tuner, train)
     model = tuned.fit(train)
     return FoldFit(fold, tuned, model, model.predict(data.take(fold.test).inputs))
+
+
+def check_final_fit(model: Model, data: Dataset, held_out: HeldOut) -> None:
+    """The final model has no held-out rows, so a network that diverged would pass unnoticed."""
+    if data.is_table:
+        return
+    rows = data.take(np.random.default_rng(0).permutation(len(data))[:2000])
+    own = np.nanmean(row_losses(rows, model.predict(rows.inputs)))
+    expected = np.nanmean(row_losses(held_out.data, held_out.predictions))
+    if own > 1.5 * expected + 0.1:
+        raise RuntimeError(
+            f"the final fit has a loss of {own:.3g} on its own rows, where the folds had "
+            f"{expected:.3g} on unseen ones; lower the learning rate or change the seed"
+        )

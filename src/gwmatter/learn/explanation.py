@@ -54,8 +54,9 @@ def _shap_values(model: Model, data: Dataset) -> Report:
 def _ensemble(data: Dataset, fits: list[FoldFit]) -> Report:
     """The members' disagreement on the first repeat's held-out rows."""
     fits = [fit for fit in fits if fit.fold.repeat == 0]
-    draws: list[Any] = [fit.model.draws(data.take(fit.fold.test).inputs) for fit in fits]
-    if draws[0] is None:
+    if fits[0].model.has_draws:
+        draws: list[Any] = [fit.model.draws(data.take(fit.fold.test).inputs) for fit in fits]
+    else:
         jobs = [
             (replace(f.recipe, seed=seed), f.fold) for f in fits for seed in range(ENSEMBLE_SIZE)
         ]

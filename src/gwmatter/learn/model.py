@@ -54,10 +54,13 @@ class Model:
         )
         return quantiles
 
-    def draws(self, inputs: Any) -> np.ndarray | None:
-        """(member, row, class) probabilities, if the model carries its own uncertainty."""
-        if not hasattr(self.estimator, "draws"):
-            return None
+    @property
+    def has_draws(self) -> bool:
+        """Whether it is an ensemble that carries its own uncertainty."""
+        return hasattr(self.estimator, "draws")
+
+    def draws(self, inputs: Any) -> np.ndarray:
+        """(member, row, class) probabilities."""
         return self._widen(self.estimator.draws(self._arrange(inputs)))
 
     def save(self, folder: Path) -> None:
@@ -115,6 +118,8 @@ class Model:
         return pd.DataFrame(columns)
 
     def _widen(self, probabilities: np.ndarray) -> np.ndarray:
+        if len(self.seen) == len(self.classes):
+            return np.asarray(probabilities, float)
         wide = np.zeros((*probabilities.shape[:-1], len(self.classes)))
         wide[..., self.seen] = probabilities
         return wide

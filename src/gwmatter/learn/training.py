@@ -16,6 +16,7 @@ from gwmatter.learn.cores import cores, progress
 from gwmatter.learn.networks import logits
 from gwmatter.learn.storage import import_class
 
+_LARGEST_GRADIENT = 2.0
 Rows = tuple[np.ndarray, np.ndarray]
 
 
@@ -110,6 +111,10 @@ class _Task(lightning.LightningModule):
         loss = cross_entropy(self.network(batch[0]).float(), batch[1])
         self.losses.append(loss.detach())
         return loss
+
+    def on_before_optimizer_step(self, optimizer: Any) -> None:
+        # Lightning's own clipping refuses a fused optimiser.
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), _LARGEST_GRADIENT, foreach=True)
 
     def on_train_epoch_end(self) -> None:
         metrics = {"train_loss": torch.stack(self.losses).mean().item()}

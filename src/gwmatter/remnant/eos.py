@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,14 @@ class Ensemble:
         max_mass = np.array([stars.mass[-1] for stars in families])
         return cls(name, max_mass, np.array(curves), weight / weight.sum())
 
+    @property
+    def description(self) -> str:
+        if len(self.weight) == 1:
+            return f"The EOS is {self.name}."
+        own = "equal weights" if np.ptp(self.weight) == 0 else "its own weights"
+        weights = f"weights from {KNOWLEDGE[self.name]}" if self.name in KNOWLEDGE else own
+        return f"The EOS set is {self.name}: {len(self.weight)} equations of state, with {weights}."
+
     def deformability(self, mass: np.ndarray) -> np.ndarray:
         """(eos, star) deformabilities, which are zero where the star would be a black hole."""
         position = _position(mass[None, :], self.max_mass[:, None])
@@ -48,12 +57,8 @@ class Ensemble:
 
 def load_ensemble(eos: str | Path) -> Ensemble:
     """A shipped set of weights, a user's table or folder, or an EOS that LALSimulation names."""
-    if (name := str(eos).lower()) in KNOWLEDGE:
-        with np.load(SHIPPED) as table:
-            max_mass, curves, weight = (
-                table[key].astype(float) for key in ("max_mass", "log_deformability", name)
-            )
-        return Ensemble(name, max_mass, curves, weight / weight.sum())
+    if isinstance(eos, str) and (name := eos.lower()) in KNOWLEDGE:
+        return _shipped(name)
     if Path(eos).exists():
         from gwmatter.remnant.eos_files import read_families
 
@@ -62,6 +67,14 @@ def load_ensemble(eos: str | Path) -> Ensemble:
         name = f"./{name}" if name in (*KNOWLEDGE, "none") else name
         return Ensemble.from_stars(name, *read_families(Path(eos)))
     return Ensemble.from_stars(str(eos), [named_stars(str(eos))], np.ones(1))
+
+
+@cache
+def _shipped(name: str) -> Ensemble:
+    with np.load(SHIPPED) as table:
+        keys = ("max_mass", "log_deformability", name)
+        max_mass, curves, weight = (table[key].astype(float) for key in keys)
+    return Ensemble(name, max_mass, curves, weight / weight.sum())
 
 
 def _position(mass: np.ndarray, max_mass: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ COLOURS = {
 def verdict_figure(verdicts: Mapping[str, Verdict]) -> Figure:
     """A row for each named event: as measured, and under the EOS that was asked for."""
     shown = {
-        title: [n for n in dict.fromkeys(["none", v.eos]) if n in v.points]
+        title: [n for n in dict.fromkeys(["none", v.eos]) if n in v.answers]
         for title, v in verdicts.items()
     }
     width = max(map(len, shown.values()))
@@ -32,7 +32,10 @@ def verdict_figure(verdicts: Mapping[str, Verdict]) -> Figure:
         panels = row.subplots(1, len(shown[title]), squeeze=False, sharex=True, sharey=True)[0]
         panels[0].set_ylabel(r"$\tilde\Lambda$")
         for axes, name in zip(panels, shown[title], strict=True):
-            inputs, probabilities = verdict.points[name]
+            inputs, probabilities = (
+                verdict.answers[name].scenarios.inputs,
+                verdict.answers[name].rows,
+            )
             size = 60 if np.ptp(inputs["lambda_tilde"]) == 0 else 4
             for k, outcome in enumerate(verdict.probabilities):
                 rows = probabilities.argmax(axis=1) == k

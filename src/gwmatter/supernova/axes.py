@@ -37,3 +37,16 @@ def ridge(
     half = (RIDGE_END - RIDGE_START) / 2
     arch = 1 / 3 - ((times - RIDGE_START - half) / half) ** 2
     return start_hz + slope * (times - RIDGE_START) + bend_hz * arch
+
+
+def crossing(times: np.ndarray, at: np.ndarray | float, gap_hz: np.ndarray | float) -> np.ndarray:
+    """What an avoided crossing adds to a ridge, which levels off and resumes on a branch higher
+    up. Like a bend, it leaves the slope of the fitted line alone."""
+
+    def step(times: np.ndarray) -> np.ndarray:
+        return gap_hz * ((times > at) - ramp(times, at - 0.15, at + 0.15))
+
+    middle = (RIDGE_START + RIDGE_END) / 2
+    lever = np.linspace(RIDGE_START, RIDGE_END, 400) - middle
+    tilt = (step(middle + lever) * lever).sum(axis=-1, keepdims=True) / (lever @ lever)
+    return step(times) - tilt * (times - middle)

@@ -9,14 +9,18 @@ import torch
 from torch import nn
 
 from gwmatter.errors import require
-from gwmatter.supernova.axes import MAP_FREQUENCIES, MAP_TIMES, ridge
+from gwmatter.supernova.axes import MAP_FREQUENCIES, MAP_TIMES, crossing, ridge
 
 _SLOPES = np.arange(625.0, 3100, 50)
 _STARTS_HZ = np.arange(130.0, 520, 16)
-_BENDS_HZ = np.array([0.0, 35, 70])
+# The odds against a slope grow as this power of its deficit in score.
+_TAIL = 6.0
 
 
 class RidgeClassifier(nn.Module):
+    # Each candidate's bend in Hz, and the time and gap in Hz of its avoided crossing.
+    SHAPES: tuple[tuple[float, float, float], ...] = ((0, 0, 0), (50, 0, 0))
+
     def __init__(self, shape: list[int], outputs: int, width: int = 16, dropout: float = 0) -> None:
         super().__init__()
         require(
@@ -33,10 +37,10 @@ class RidgeClassifier(nn.Module):
             nn.Linear(width, 4 * width),
             nn.ReLU(),
             nn.Dropout(dropout),
-            nn.Linear(4 * width, 2 * width + len(_BENDS_HZ)),
+            nn.Linear(4 * width, 2 * width + len(self.SHAPES)),
         )
-        self.register_buffer("ridges", _ridge_weights(), persistent=False)
-        self.ridge_prior = nn.Parameter(torch.zeros(len(_BENDS_HZ), len(_STARTS_HZ)))
+        self.register_buffer("ridges", _ridge_weights(self.SHAPES), persistent=False)
+        self.ridge_prior = nn.Parameter(torch.zeros(len(self.SHAPES), len(_STARTS_HZ)))
         self.affinity = nn.Parameter(self._starting_affinity(outputs) / 10)
 
     def _starting_affinity(self, outputs: int) -> torch.Tensor:
@@ -50,24 +54,26 @@ class RidgeClassifier(nn.Module):
         far = torch.relu(self.second(near))
         width = near.shape[1]
         near, far = (part.permute(0, 2, 3, 1).flatten(1, 2) for part in (near, far))
-        mix_near, mix_far, bend = self.context(4 * far.mean(dim=1)).split(
-            [width, width, len(_BENDS_HZ)], dim=1
+        mix_near, mix_far, shape = self.context(4 * far.mean(dim=1)).split(
+            [width, width, len(self.SHAPES)], dim=1
         )
         scores = (near * mix_near[:, None] + far * mix_far[:, None]).sum(dim=2) + both[
             :, 1
         ].flatten(1).to(near.dtype)
         # Rounding to bf16 would blur the long sums unless their common part is removed first.
         scores = (scores - scores.mean(dim=1, keepdim=True)) @ self.ridges
-        scores = scores.float().view(len(maps), len(_SLOPES), len(_BENDS_HZ), len(_STARTS_HZ))
-        prior = 5 * self.ridge_prior + bend.float()[:, None, :, None]
+        scores = scores.float().view(len(maps), len(_SLOPES), len(self.SHAPES), len(_STARTS_HZ))
+        prior = 5 * self.ridge_prior + shape.float()[:, None, :, None]
         evidence = _pool((scores + prior).flatten(2))
-        # Each slope shares itself out among the outputs. That bounds the loss, which a loud signal
-        # read wrongly would otherwise blow up.
+        # Heavy tails keep a gradient flowing to the right slope when a loud signal is misread.
+        # Without them one bad step can leave the network stuck for good.
+        evidence = -_TAIL * torch.log1p(-torch.log_softmax(evidence, dim=1) / _TAIL)
         return _pool(evidence[:, None] + torch.log_softmax(10 * self.affinity, dim=0))
 
 
 class RidgeRegressor(RidgeClassifier):
     SPAN = (600.0, 3100.0)
+    SHAPES = ((0, 0, 0), (35, 0, 0), (70, 0, 0), (30, 0.38, 140), (30, 0.45, 140), (30, 0.52, 140))
 
     def _starting_affinity(self, outputs: int) -> torch.Tensor:
         edges = np.linspace(*self.SPAN, outputs + 1)
@@ -81,13 +87,11 @@ def _pool(log_weights: torch.Tensor) -> torch.Tensor:
     return (log_weights - peak).clamp(min=-30).exp().sum(dim=-1).log() + peak[..., 0]
 
 
-def _ridge_weights() -> torch.Tensor:
-    """(pixel, ridge) weights that interpolate a map along each ridge."""
-    slope, bend, start = (
-        a.reshape(-1, 1) for a in np.meshgrid(_SLOPES, _BENDS_HZ, _STARTS_HZ, indexing="ij")
-    )
-    rows = (ridge(MAP_TIMES, start, slope, bend) - MAP_FREQUENCIES[0]) / np.diff(MAP_FREQUENCIES)[0]
-    distance = torch.arange(len(MAP_FREQUENCIES))[:, None, None] - torch.tensor(
-        rows.T, dtype=torch.float32
-    )
-    return (1 - distance.abs()).clamp(min=0).flatten(0, 1)
+def _ridge_weights(shapes: tuple[tuple[float, float, float], ...]) -> torch.Tensor:
+    """(pixel, ridge) weights that interpolate a map along each (slope, shape, start) ridge."""
+    bend, meeting, gap = np.array(shapes).T[:, :, None, None]
+    frequency = ridge(MAP_TIMES, _STARTS_HZ[:, None], _SLOPES[:, None, None, None], bend)
+    frequency = (frequency + crossing(MAP_TIMES, meeting, gap)).reshape(-1, len(MAP_TIMES))
+    rows = (frequency.T - MAP_FREQUENCIES[0]) / np.diff(MAP_FREQUENCIES)[0]
+    distance = torch.arange(len(MAP_FREQUENCIES))[:, None, None] - torch.tensor(rows).float()
+    return distance.abs_().neg_().add_(1).clamp_(min=0).flatten(0, 1)

@@ -7,7 +7,7 @@ Nothing but the slope depends on the equation of state.
 import numpy as np
 from scipy import fft
 
-from gwmatter.supernova.axes import RATE, RIDGE_END, RIDGE_START, TIMES, ramp, ridge
+from gwmatter.supernova.axes import RATE, TIMES, crossing, ramp, ridge
 
 # Sets the share of detections at 5 and 10 kpc to that of the paper's Table 4.
 RMS_STRAIN = 1.35e-22
@@ -60,20 +60,15 @@ def _untidy(slopes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         amplitude /= np.sqrt(2 * np.mean(amplitude**2, axis=1, keepdims=True))
         return amplitude * _oscillator(frequency, shape, rng)
 
-    # Where the mode meets another, the ridge levels off and resumes on a branch higher up.
-    crossing, gap = between(0.33, 0.6), between(-60, 220).clip(0)
-    jump = gap * (crossing < _TIMES)
-    step = jump - gap * ramp(_TIMES, crossing - 0.15, crossing + 0.15)
-    fitted = (TIMES >= RIDGE_START) & (TIMES <= RIDGE_END)
-    lever = TIMES[fitted] - TIMES[fitted].mean()
-    slope = slopes[:, None] - step[:, fitted] @ lever[:, None] / (lever @ lever)
-    frequency = ridge(TIMES, between(190, 430), slope, between(-15, 90)) + step
+    meeting, gap = between(0.33, 0.6), between(-60, 220).clip(0)
+    frequency = ridge(TIMES, between(190, 430), slopes[:, None], between(-15, 90))
+    frequency += crossing(TIMES, meeting, gap)
 
     onset, level = between(0.05, 0.18), np.ones(RATE)
     line, growth = _line(between(6, 30)), between(-3, 4)
     # Near the crossing both branches ring, and the ridge is whichever is louder.
-    other_branch = frequency + gap - 2 * jump
-    overlap = np.exp(-np.abs(_TIMES - crossing) / between(0.01, 0.12)) * (gap > 0)
+    other_branch = frequency + gap * np.sign(meeting - _TIMES)
+    overlap = np.exp(-np.abs(_TIMES - meeting) / between(0.01, 0.12)) * (gap > 0)
     signal = (
         part(frequency, line, onset, growth)
         + overlap * part(other_branch, line, onset, growth)
