@@ -2,7 +2,8 @@
 
 import sys
 
-from experiments.tools import ROOT, sweep
+from experiments.tools import ROOT
+from gwmatter.pipeline import train
 
 from gwmatter.tracking import load_model
 
@@ -15,7 +16,8 @@ MODELS = {
 
 for name in sys.argv[1:] or MODELS:
     problem, overrides = MODELS[name]
-    (run,) = sweep("shipped", *overrides)
-    model = load_model(f"runs:/{run.info.run_id}/model")
+    result = train(*overrides, "register=false", "tracking.experiment=shipped")
+    model = load_model(f"runs:/{result.run_id}/model")
+    print(f"{name}: {model.about['scores']}")
     del model.about["source"], model.about["run"]
     model.save(ROOT / "src" / "gwmatter" / problem / "data" / name)

@@ -9,6 +9,7 @@ import pandas as pd
 from experiments.tools import held_out, markdown, real_manifest, sweep, write_results
 from matplotlib.figure import Figure
 
+from gwmatter.learn.summary import with_interval
 from gwmatter.supernova.dataset import Supernovae
 
 HERE = Path(__file__).parent
@@ -96,6 +97,23 @@ def by_snr(tables):
     return markdown(["SNR from", *SNR_EDGES[:-1], "calibration error"], rows)
 
 
+def slopes_at_10_kpc():
+    rows = []
+    for model, maps in (("dense", "image"), ("ridge_slope", "fine")):
+        settings = ("dataset.distance_kpc=10", "dataset.events=20000", "dataset.slopes=[700,3000]")
+        (run,) = sweep(
+            "supernova_reach",
+            "experiment=supernova_reach",
+            f"model={model}",
+            f"dataset.maps={maps}",
+            *settings,
+        )
+        rows.append(
+            [model, *(with_interval(run.data.metrics, m) for m in ("rmse", "bias", "coverage"))]
+        )
+    return markdown(["model", "RMSE (Hz/s)", "bias", "coverage"], rows)
+
+
 def quiet_signals():
     """Each Fornax file's median SNR over the generated signals', at one distance in each noise."""
     with tempfile.TemporaryDirectory() as folder:
@@ -174,6 +192,7 @@ write_results(
         "Our distance (kpc) for a signal as quiet as the Fornax files": markdown(
             ["noise", *quiet], scaled
         ),
+        "Slopes of detected events at 10 kpc in O3": slopes_at_10_kpc(),
         "Accuracy against distance": "![Accuracy against distance](reach.png)",
     },
 )

@@ -14,6 +14,7 @@ from support import COMMAND, QUICK, QUICK_MAPS, all_runs, gwmatter, wait_for
 
 from gwmatter import pipeline
 from gwmatter.tracking import load_model
+from gwmatter.tracking.ui import landing_page
 
 
 @contextmanager
@@ -100,7 +101,34 @@ def test_a_researchers_walk_through_the_ui(store):
     expect.set_options(timeout=30_000)
     with serving(*COMMAND, "ui") as (url, _), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page = browser.new_page(viewport={"width": 1500, "height": 620})
+        page = browser.new_page(viewport={"width": 1500, "height": 520})
         page.route(lambda address: not address.startswith(url), lambda route: route.abort())
-        page.goto(f"{url}/#/experiments/{best.info.experiment_id}/runs")
-        page.screenshot(path="/tmp/w/ui.png")
+        page.goto(url + landing_page(store))
+        page.locator('[data-component-id="mlflow.assistant.chat_panel.close"]').click()
+        expect(page.get_by_role("columnheader", name="log_loss").first).to_be_visible()
+        page.get_by_role("gridcell", name="sweep model=").get_by_role("button").first.click()
+        expect(
+            page.get_by_role("gridcell", name=str(best.data.metrics["log_loss"])[:6])
+        ).to_be_visible()
+        page.screenshot(
+            path=os.environ.get("GWMATTER_SCREENSHOT", "runs.png"), animations="disabled"
+        )
+
+        page.get_by_role("checkbox", name="Select all runs").click()
+        page.get_by_role("button", name="Compare").click()
+        expect(page.get_by_text("Comparing 4 Runs")).to_be_visible()
+        expect(page.get_by_role("cell", name="lightgbm", exact=True).first).to_be_visible()
+
+        page.get_by_role("link", name=best.info.run_id).first.click()
+        expect(page.get_by_text("217 simulated mergers").first).to_be_visible()
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_text("figures", exact=True).click()
+        page.get_by_text("confusion_matrix.png").click()
+        expect(page.locator("img[src^='blob:']:visible").first).to_be_visible()
+
+        page.get_by_role("button", name="Model training").click()
+        page.get_by_role("link", name="Model registry").click()
+        # MLflow greets a first visit with a notice about aliases.
+        page.get_by_role("dialog").get_by_role("button", name="Close").click()
+        page.locator("a[href$='/models/remnant']").first.click()
+        expect(page.get_by_role("row").filter(has_text="champion")).to_contain_text("ordinal")

@@ -5,6 +5,7 @@ from pathlib import Path
 import bilby
 import pandas as pd
 from pesummary.io import write
+from pesummary.utils.samples_dict import MultiAnalysisSamplesDict
 
 samples = pd.read_csv("samples.csv")
 Path("written").mkdir()
@@ -22,15 +23,10 @@ result.save_to_file(extension="json", gzip=True)
 result.save_to_file(extension="hdf5")
 
 names, values = list(samples), samples.to_numpy()
+analyses = MultiAnalysisSamplesDict(
+    {"C01:HighSpin": (1.01 * samples).to_dict("list"), "C01:LowSpin": samples.to_dict("list")}
+)
 for name, is_hdf5 in (("pesummary.h5", True), ("pesummary.json", False)):
-    write(
-        [names, names],
-        [1.01 * values, values],
-        labels=["C01:HighSpin", "C01:LowSpin"],
-        file_format="pesummary",
-        outdir="written",
-        filename=name,
-        hdf5=is_hdf5,
-    )
+    write(analyses, file_format="pesummary", outdir="written", filename=name, hdf5=is_hdf5)
 write(names, values, file_format="dat", outdir="written", filename="pesummary.dat")
 write(names, values, file_format="lalinference", outdir="written", filename="lalinference.hdf5")

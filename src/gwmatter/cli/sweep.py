@@ -111,6 +111,11 @@ def _report(parent: str, status: str) -> None:
     for board in boards_of(jobs):
         print_board(store, board)
     if unfinished := [job for job in jobs if job.info.status != "FINISHED"]:
+        for job in unfinished:
+            complain(
+                f"{job.info.status} {job.data.tags['gwmatter.overrides']}: "
+                f"{job.data.tags.get('error', 'its process was stopped')}"
+            )
         note(
             f"{len(unfinished)} of {len(jobs)} jobs did not finish; the same command tries "
             "them again."

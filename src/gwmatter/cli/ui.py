@@ -15,7 +15,7 @@ def ui(port: int) -> None:
     with working("Opening the store"):
         from gwmatter.tracking.credentials import redact
         from gwmatter.tracking.store import open_store
-        from gwmatter.tracking.ui import serve
+        from gwmatter.tracking.ui import landing_page, serve
 
         store = open_store(create=True)
     if store.uri.startswith("http"):
@@ -26,7 +26,5 @@ def ui(port: int) -> None:
             probe.connect_ex(("127.0.0.1", port)),
             f"port {port} is in use; choose another with --port",
         )
-    experiment = store.client.get_experiment_by_name("gwmatter")
-    page = f"/#/experiments/{experiment.experiment_id}/runs" if experiment else ""
-    click.echo(f"Starting the UI at http://127.0.0.1:{port}{page} (Ctrl-C stops it)")
+    click.echo(f"Starting the UI; Ctrl-C stops it.\nhttp://127.0.0.1:{port}{landing_page(store)}")
     serve(store, port)

@@ -1,7 +1,8 @@
 """Plain torch networks, and a trained one as arrays.
 
 A network is built as ``Network(shape, outputs, width, dropout)`` for (channel, frequency, time)
-rows of that ``shape``, and returns logits.
+rows of that ``shape``, and returns logits. If it has ``start_from(inputs, shares)``, that is called
+with some training rows before the first step.
 """
 
 from dataclasses import dataclass

@@ -22,7 +22,9 @@ def confusion_matrix(held_out: HeldOut) -> Figure:
     single = data.labels >= 0
     counts = np.zeros((size, size + 1))
     np.add.at(counts, (data.labels[single], answers(data, held_out.predictions)[single]), 1)
-    figure, axes = _figure("Held-out rows a repeat", "predicted", "true", left=0.24, bottom=0.24)
+    figure, axes = _figure(
+        "Held-out rows, averaged over repeats", "predicted", "true", left=0.24, bottom=0.24
+    )
     counts = counts[:, : size + (not data.answered.all())] / len(set(held_out.repeat))
     draw_confusion(axes, counts, data.classes, "{:.3g}" if counts.max() < 100 else "{:.0f}")
     return figure

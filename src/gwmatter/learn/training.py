@@ -17,6 +17,7 @@ from gwmatter.learn.networks import logits
 from gwmatter.learn.storage import import_class
 
 _LARGEST_GRADIENT = 2.0
+_STARTING_ROWS = 3000
 Rows = tuple[np.ndarray, np.ndarray]
 
 
@@ -33,6 +34,9 @@ def train(
     torch.manual_seed(settings.random_state)
     network = import_class(settings.network)(**arguments).to(memory_format=torch.channels_last)
     batches = _Batches(*_tensors(rows, device), settings.batch_size)
+    if hasattr(network, "start_from"):
+        sample = torch.randperm(len(batches.inputs))[:_STARTING_ROWS].to(device)
+        network.to(device).start_from(batches.inputs[sample].float(), batches.shares[sample])
     checked = validation and _tensors(validation, device)
 
     for name in ("pytorch_lightning", "lightning_fabric"):

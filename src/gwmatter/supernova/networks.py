@@ -15,6 +15,7 @@ _SLOPES = np.arange(625.0, 3100, 50)
 _STARTS_HZ = np.arange(130.0, 520, 16)
 # The odds against a slope grow as this power of its deficit in score.
 _TAIL = 6.0
+_LOOSEST_TIE = 1e-4
 
 
 class RidgeClassifier(nn.Module):
@@ -41,13 +42,28 @@ class RidgeClassifier(nn.Module):
         )
         self.register_buffer("ridges", _ridge_weights(self.SHAPES), persistent=False)
         self.ridge_prior = nn.Parameter(torch.zeros(len(self.SHAPES), len(_STARTS_HZ)))
-        self.affinity = nn.Parameter(self._starting_affinity(outputs) / 10)
+        # (output, slope) log weights, stored at a tenth so that they learn ten times as fast.
+        self.affinity = nn.Parameter(torch.zeros(outputs, len(_SLOPES)))
 
-    def _starting_affinity(self, outputs: int) -> torch.Tensor:
-        """(output, slope) log weights of each slope in each output."""
-        return torch.zeros(outputs, len(_SLOPES))
+    @torch.no_grad()
+    def start_from(self, maps: torch.Tensor, shares: torch.Tensor) -> None:
+        """Tie classes to slopes before training, by expectation-maximisation.
+
+        With the ties still loose, the network would sharpen its scores to make up for them, and
+        stay overconfident about faint signals.
+        """
+        slopes = torch.cat([self._evidence(part).softmax(dim=1) for part in maps.split(256)])
+        ties = torch.ones_like(self.affinity)
+        for _ in range(30):
+            ties = ties * ((shares / (slopes @ ties.T)).T @ slopes)
+            ties = ties / ties.sum(dim=0) + _LOOSEST_TIE
+        self.affinity.copy_(ties.log() / 10)
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
+        return _pool(self._evidence(maps)[:, None] + torch.log_softmax(10 * self.affinity, dim=0))
+
+    def _evidence(self, maps: torch.Tensor) -> torch.Tensor:
+        """(event, slope) log odds."""
         both = torch.cat([maps - 0.75, torch.sinh(maps).clamp(max=16) / 4], dim=1)
         near = self.first(both.contiguous(memory_format=torch.channels_last))
         near = torch.relu(near + (self.by_frequency + self.by_time).to(near.dtype))
@@ -67,18 +83,19 @@ class RidgeClassifier(nn.Module):
         evidence = _pool((scores + prior).flatten(2))
         # Heavy tails keep a gradient flowing to the right slope when a loud signal is misread.
         # Without them one bad step can leave the network stuck for good.
-        evidence = -_TAIL * torch.log1p(-torch.log_softmax(evidence, dim=1) / _TAIL)
-        return _pool(evidence[:, None] + torch.log_softmax(10 * self.affinity, dim=0))
+        return -_TAIL * torch.log1p(-torch.log_softmax(evidence, dim=1) / _TAIL)
 
 
 class RidgeRegressor(RidgeClassifier):
     SPAN = (600.0, 3100.0)
     SHAPES = ((0, 0, 0), (35, 0, 0), (70, 0, 0), (30, 0.38, 140), (30, 0.45, 140), (30, 0.52, 140))
 
-    def _starting_affinity(self, outputs: int) -> torch.Tensor:
-        edges = np.linspace(*self.SPAN, outputs + 1)
+    @torch.no_grad()
+    def start_from(self, maps: torch.Tensor, shares: torch.Tensor) -> None:
+        """The outputs are bins of slope, so each is tied to the slopes nearest it."""
+        edges = np.linspace(*self.SPAN, len(self.affinity) + 1)
         distance = np.abs((edges[1:] + edges[:-1])[:, None] / 2 - _SLOPES)
-        return torch.tensor(-distance / 20, dtype=torch.float32)
+        self.affinity.copy_(torch.tensor(-distance / 200))
 
 
 def _pool(log_weights: torch.Tensor) -> torch.Tensor:
