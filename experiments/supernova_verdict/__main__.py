@@ -166,6 +166,7 @@ def simulations(folder):
             rows[-1] += [f"{np.nanmedian(slopes):.0f}", f"{sum(within)} of {len(within)}"]
     verdict_figure(sfho[8]).savefig(HERE / "sfho.png", dpi=90)
     shares = [verdict.probabilities for verdict in sfho]
+    own = [share["SFHo"] for share in shares]
     table = markdown(
         ["simulation", "range", "median, SNR 50", "within 10%", "median, SNR 100", "within 10%"],
         rows,
@@ -175,8 +176,8 @@ def simulations(folder):
         "one counts as a miss. "
         "For s15 SFHo at SNR 100, no EOS gets more than "
         f"{max(max(s.values()) for s in shares):.0%}, "
-        f"and SFHo never less than {min(s['SFHo'] for s in shares):.1%}.\n\n![s15 SFHo at SNR "
-        "100](sfho.png)"
+        f"and SFHo gets {min(own):.1%} to {max(own):.1%}, with a median of {np.median(own):.1%}."
+        "\n\n![s15 SFHo at SNR 100](sfho.png)"
     )
 
 

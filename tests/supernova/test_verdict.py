@@ -51,11 +51,13 @@ def test_an_injections_snr_in_real_strain_matches_gwpys_spectrum(data):
     made = inject(files, bounce=GPS + 7, slope=1500, snr=30, out="out")
     for original, injected in zip(files, made["files"], strict=True):
         psd = (
-            TimeSeries.read(original, format="hdf5.gwosc").psd(4, 2, method="welch").crop(20, 1620)
+            TimeSeries.read(original, format="hdf5.gwosc")
+            .psd(1, 0.5, method="welch")
+            .crop(20, 1620)
         )
-        spectrum = np.fft.rfft(added(original, injected)[5 * 4096 : 9 * 4096]) / 4096
-        squared += np.sum(np.abs(spectrum[80 : 80 + len(psd)]) ** 2 / psd.value)
-    assert np.sqrt(squared) == pytest.approx(30, rel=0.02)
+        spectrum = np.fft.rfft(added(original, injected)[27 * 1024 : 31 * 1024]) / 4096
+        squared += np.sum(np.abs(spectrum[20 : 20 + len(psd)]) ** 2 / psd.value)
+    assert np.sqrt(4 * squared) == pytest.approx(30, rel=0.02)
 
 
 def test_inject_never_overwrites():
@@ -126,6 +128,16 @@ def test_noise_and_a_loud_glitch_get_no_slope():
         verdicts[0].to_dict()[key]
         for key in ("slope", "probabilities", "probabilities_same_star", "fits_no_eos")
     } == {None}
+
+
+def test_a_detector_that_a_glitch_swamps_is_set_aside():
+    files = inject(noise="O3", bounce=BOUNCE, eos="DD2", snr=40, out="out")["files"]
+    h1, l1 = (TimeSeries.read(path) for path in files)
+    h1.value[round((BOUNCE + 0.3 - h1.t0.value) * 4096)] += 1e-18
+    verdict = predict([h1, l1], BOUNCE)
+    assert verdict.slope == predict(l1, BOUNCE).slope is not None
+    assert "swamps H1" in " ".join(verdict.assumptions)
+    assert not predict(h1, BOUNCE).detected
 
 
 @pytest.mark.parametrize(

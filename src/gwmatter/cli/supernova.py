@@ -72,7 +72,7 @@ def supernova(
 def _in_full(verdict: Verdict) -> str:
     chance = f"false-alarm probability {verdict.false_alarm_probability:.2g}"
     if verdict.slope is None:
-        lines = [f"No supernova signal is detected ({chance}), so there is no slope and no EOS."]
+        lines = [f"No rising ridge is detected ({chance}), so there is no slope and no EOS."]
     else:
         slope = verdict.slope
         lines = [

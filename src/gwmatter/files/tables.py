@@ -13,6 +13,7 @@ from gwmatter.errors import InputError, require
 
 MAX_BYTES = 4 * 2**30
 MAX_TITLE_LINES = 1000
+_MOST_LINES_A_CELL = 100
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _COMMENT = "#%"
 _EMPTY = ("", "na", "n/a", "null", "none", "-")
@@ -83,6 +84,7 @@ class Table:
 
     def _number(self, name: str, row: int) -> float:
         cell = self.cells[name][row].strip().replace("\N{MINUS SIGN}", "-")
+        cell = re.sub(r"(?<=\d)[\s'](?=\d{3}\b)", "", cell)
         if cell.casefold() in _EMPTY:
             return np.nan
         if re.fullmatch(r"[-+]?[1-9]\d{0,2}((,\d{3})+\.|(\.\d{3})+,)\d+", cell):
@@ -124,7 +126,7 @@ def read_table(path: Path, lookup: Callable[[str], str | None]) -> Table:
         (number, cells)
         for source in (above[-index + 1 :], lines)
         for number, line in source
-        if line[0] not in _COMMENT and (cells := _split(line, separator)) != header
+        if not _is_comment(line) and (cells := _split(line, separator)) != header
     )
     return _collect(body, wanted, header)
 
@@ -159,7 +161,7 @@ def read_numbers(path: Path) -> np.ndarray:
         (number, _split(line, separator))
         for source in ([first], lines)
         for number, line in source
-        if line[0] not in _COMMENT
+        if not _is_comment(line)
     )
     table = _collect(body, wanted, cells)
     columns = [table.numbers(name) for name in wanted]
@@ -175,9 +177,21 @@ def check_size(path: Path) -> None:
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     check_size(path)
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, line in enumerate(file, 1):
+        numbered = enumerate(file, 1)
+        for number, line in numbered:
+            # A spreadsheet's quoted cell may hold line breaks.
+            if line.count('"') % 2 and line[0] not in _COMMENT and re.search(r'(^|[,;\t|])"', line):
+                for _, more in islice(numbered, _MOST_LINES_A_CELL):
+                    line = f"{line.rstrip()} {more}"
+                    if line.count('"') % 2 == 0:
+                        break
             if line.strip(' \t\n,;|"'):
                 yield number, line.lstrip(" ").rstrip("\n")
+
+
+def _is_comment(line: str) -> bool:
+    """A spreadsheet's #N/A or #DIV/0! in the first column is a bad cell, and no comment."""
+    return line[0] in _COMMENT and not re.match(r"#(N/A|[A-Z/0]+[!?])", line)
 
 
 def _split(line: str, separator: str) -> list[str]:

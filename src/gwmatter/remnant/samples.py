@@ -229,11 +229,11 @@ def _source_masses(
 
 
 def _lambda_tilde(values: Values, mass_1: np.ndarray, mass_2: np.ndarray) -> np.ndarray | None:
-    if "lambda_1" in values and "lambda_2" in values:
-        lambdas = [_checked(values, name, 0, 1e7) for name in ("lambda_1", "lambda_2")]
-    elif "lambda_tilde" in values:
+    if "lambda_tilde" in values:
         tides = _checked(values, "lambda_tilde", 0, 1e7)
         return tides if tides.any() or len(tides) == 1 else None
+    if "lambda_1" in values and "lambda_2" in values:
+        lambdas = [_checked(values, name, 0, 1e7) for name in ("lambda_1", "lambda_2")]
     elif "lambda_common" in values:
         common, cube = _checked(values, "lambda_common", 0, 1e7), (mass_2 / mass_1) ** 3
         lambdas = [common * cube, common / cube]

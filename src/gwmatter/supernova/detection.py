@@ -47,7 +47,12 @@ def false_alarm_probability(on_source: np.ndarray, off_source: list[np.ndarray])
     unbroken maps are scored too, and the higher probability counts.
     """
     columns, snippet = len(MAP_TIMES), 9
-    score = statistic(on_source[None])[0]
+    typical = np.median(np.hstack(off_source))
+
+    def levelled(maps: np.ndarray) -> np.ndarray:
+        # A loud glitch rings on through the whitening filter, and lifts the whole of a map.
+        level = np.maximum(np.median(maps, axis=(1, 2), keepdims=True) / typical, 1)
+        return statistic(maps / level)
 
     def windows(width: int) -> np.ndarray:
         views = [
@@ -61,8 +66,9 @@ def false_alarm_probability(on_source: np.ndarray, off_source: list[np.ndarray])
     picks = np.random.default_rng(0).integers(snippets.shape[1], size=(2000, columns // snippet))
     pieced = snippets[:, picks].transpose(1, 0, 2, 3).reshape(len(picks), -1, columns)
     unbroken = windows(columns)[:, ::2].transpose(1, 0, 2)
-    louder = (1 + np.sum(statistic(pieced) >= score)) / (1 + len(pieced))
-    return float(max(louder, np.mean(statistic(unbroken) >= score)))
+    (score,) = levelled(on_source[None])
+    louder = (1 + np.sum(levelled(pieced) >= score)) / (1 + len(pieced))
+    return float(max(louder, np.mean(levelled(unbroken) >= score)))
 
 
 @cache

@@ -22,6 +22,8 @@ KINDS = ("image", "coarse", "fine")
 PIXEL_THRESHOLD = np.log(100)
 # No delay across the Earth is longer than this many samples.
 MARGIN = 96
+# What one unit of a pixel's excess adds to the squared SNR, given how the pixels overlap.
+ENERGY_PER_PIXEL = 2 * HOP / WINDOW
 _FIRST_SAMPLE = BOUNCE_SAMPLE + round(MAP_TIMES[0] * RATE) - WINDOW // 2
 _TAPER = np.hanning(WINDOW + 1)[:-1].astype("f4")
 _TAPER /= np.linalg.norm(_TAPER)

@@ -11,26 +11,32 @@ import numpy as np
 from gwmatter.errors import InputError, require
 from gwmatter.supernova import maps
 from gwmatter.supernova.axes import HOP, MAP_TIMES, RATE, WINDOW
-from gwmatter.supernova.detectors import Response
+from gwmatter.supernova.detectors import respond
 from gwmatter.supernova.noise import SHORTEST_SECONDS, whiten_together
 from gwmatter.supernova.strain import Strain, read_strain
+from gwmatter.supernova.whitening import EDGE_SECONDS
 
 # How much strain either side of the bounce is used, and how much there must be.
 SPAN_SECONDS = 48
 NEEDED_SECONDS = (-1.3, 2.0)
 # The signal may ring on through this time, which is therefore no sample of noise.
 _SIGNAL_SECONDS = (-0.2, 2.0)
+# Whitening smears up to this share of a glitch's energy over a second either side of it.
+_ECHO_SHARE = 0.04
+_LOUD_GLITCH_SNR = 35
 
 
 @dataclass
 class Observation:
     """(frequency, time) likelihood maps at the bounce and away from it, and the (frequency, time)
-    excess energy of all detectors at the bounce."""
+    excess energy of all detectors at the bounce. In the ``swamped`` detectors, a glitch's echo
+    could pass for a signal."""
 
     on_source: np.ndarray
     off_source: list[np.ndarray]
     excess: np.ndarray
     seconds: float
+    swamped: list[str]
 
 
 def to_gps(time: Any) -> float:
@@ -74,7 +80,14 @@ def strain_around(sources: Sequence[Any], bounce: float) -> list[Strain]:
     return strains
 
 
-def observe(strains: list[Strain], bounce: float, response: Response | None) -> Observation:
+def observe(
+    strains: list[Strain], bounce: float, ra_deg: float | None, dec_deg: float | None
+) -> Observation:
+    response = None
+    if ra_deg is not None and dec_deg is not None:
+        # The map adds both polarisations, so their angle does not matter.
+        sky = np.radians([[ra_deg, dec_deg, 0]])
+        response = respond([strain.detector for strain in strains], sky, np.array([bounce]))
     whole = whiten_together(strains)
     # The columns are laid out so that one of them is the first of a training map.
     opening = round((bounce + MAP_TIMES[0] - whole.start) * RATE) - WINDOW // 2
@@ -94,10 +107,26 @@ def observe(strains: list[Strain], bounce: float, response: Response | None) -> 
     amplitudes /= np.sqrt(level / (1 - np.exp(-6)))
     energy = maps.likelihood_map(amplitudes, whole.gains, response)[0]
     on = slice(before, before + len(MAP_TIMES))
-    excess = (np.abs(amplitudes[0, :, on]) ** 2 - 1).sum(axis=0).T
+    excess = np.abs(amplitudes[0]) ** 2 - 1
     return Observation(
-        energy[:, on], [energy[:, part] for part in quiet], excess, columns * HOP / RATE
+        on_source=energy[:, on],
+        off_source=[energy[:, part] for part in quiet],
+        excess=excess[:, on].sum(axis=0).T,
+        seconds=columns * HOP / RATE,
+        swamped=[
+            s.detector for s, own in zip(strains, excess, strict=True) if _is_swamped(own, times)
+        ],
     )
+
+
+def _is_swamped(excess: np.ndarray, times: np.ndarray) -> bool:
+    """Whether a short, loud transient nearby explains one detector's (time, frequency) excess."""
+    squared_snr = excess.sum(axis=1) * maps.ENERGY_PER_PIXEL
+    nearby = (times > MAP_TIMES[0] - EDGE_SECONDS) & (times < MAP_TIMES[-1] + EDGE_SECONDS)
+    transient = np.abs(times - times[np.argmax(squared_snr * nearby)]) < 0.06
+    rest = (times >= MAP_TIMES[0]) & (times <= MAP_TIMES[-1]) & ~transient
+    loudness = squared_snr[transient].sum()
+    return loudness > _LOUD_GLITCH_SNR**2 and squared_snr[rest].sum() < _ECHO_SHARE * loudness
 
 
 def _joined(parts: list[Strain]) -> Strain:

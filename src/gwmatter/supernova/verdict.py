@@ -11,9 +11,9 @@ import numpy as np
 from gwmatter.errors import require
 from gwmatter.learn.model import Model
 from gwmatter.supernova import detection
-from gwmatter.supernova.axes import HOP, MAP_FREQUENCIES, MAP_TIMES, WINDOW, ridge
-from gwmatter.supernova.detectors import check_sky, respond
-from gwmatter.supernova.maps import KINDS, compact, model_input
+from gwmatter.supernova.axes import MAP_FREQUENCIES, MAP_TIMES, ridge
+from gwmatter.supernova.detectors import check_sky
+from gwmatter.supernova.maps import ENERGY_PER_PIXEL, KINDS, compact, model_input
 from gwmatter.supernova.observation import Observation, observe, strain_around, to_gps
 from gwmatter.supernova.strain import Strain
 
@@ -64,20 +64,23 @@ def predict(
         _open(slope_model, "--slope-model", False),
     )
     strains = strain_around(_sources(strain), gps)
-    response = None
-    if ra is not None and dec is not None:
-        # The map adds both polarisations, so their angle does not matter.
-        response = respond(
-            [s.detector for s in strains], np.radians([[ra, dec, 0]]), np.array([gps])
-        )
-    seen = observe(strains, gps, response)
-    chance = detection.false_alarm_probability(seen.on_source, seen.off_source)
+    seen = observe(strains, gps, ra, dec)
+    notes = [
+        f"A short, loud transient near the bounce swamps {name}, which is set aside."
+        for name in seen.swamped
+    ]
+    if 0 < len(seen.swamped) < len(strains):
+        strains = [strain for strain in strains if strain.detector not in seen.swamped]
+        seen = observe(strains, gps, ra, dec)
+    chance = (
+        1.0 if seen.swamped else detection.false_alarm_probability(seen.on_source, seen.off_source)
+    )
     verdict = Verdict(
         model=" and ".join(
             _name(*pair)
             for pair in ((model, "supernova-fine"), (slope_model, "supernova-fine-slope"))
         ),
-        assumptions=_assumptions(strains, gps, seen, response is not None),
+        assumptions=_assumptions(strains, gps, seen, ra is not None) + notes,
         detected=chance < detection.FALSE_ALARM_LIMIT,
         false_alarm_probability=chance,
         snr=_snr(seen, len(strains)),
@@ -175,7 +178,7 @@ def _snr(seen: Observation, detectors: int) -> float:
     rest = seen.excess[~near].sum()
     # Overlapping pixels triple the variance of their sum.
     significant = rest > 3 * np.sqrt(3 * detectors * np.sum(~near))
-    return float(np.sqrt(max(seen.excess[near].sum() + rest * significant, 0) * 2 * HOP / WINDOW))
+    return float(np.sqrt(max(seen.excess[near].sum() + rest * significant, 0) * ENERGY_PER_PIXEL))
 
 
 def _assumptions(
