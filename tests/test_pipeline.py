@@ -163,6 +163,7 @@ def test_a_table_with_no_eos_falls_back_to_a_stratified_split_unless_one_was_cho
         (["model=gbdt", "model.estimator.max_depth=-1"], "max_depth"),
         (["dataset.classifier=a", "register=remnant"], "other inputs or classes"),
         (["seed=-1"], "seed"),
+        (["model.estimator.ordinal.slope_scale=wide"], "slope_scale must be a number"),
         ([*QUICK_MAPS, "model=average"], "dataset=mergers"),
         ([*QUICK_MAPS, "model=ridge"], "dataset.maps=fine"),
         ([*QUICK_MAPS, "model=dense", "balance=smote"], "no classes to balance"),

@@ -3,8 +3,8 @@
 import sys
 
 from experiments.tools import ROOT
-from gwmatter.pipeline import train
 
+from gwmatter.pipeline import train
 from gwmatter.tracking import load_model
 
 MODELS = {

@@ -7,16 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gwmatter.cli.output import (
-    check_figure_path,
-    complain,
-    open_model,
-    paragraph,
-    percent,
-    print_json,
-    table,
-    working,
-)
+from gwmatter.cli.options import check_figure_path, open_model
+from gwmatter.cli.output import complain, paragraph, percent, print_json, table, working
 from gwmatter.errors import InputError, require
 
 if TYPE_CHECKING:

@@ -7,15 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gwmatter.cli.output import (
-    check_figure_path,
-    open_model,
-    paragraph,
-    percent,
-    print_json,
-    table,
-    working,
-)
+from gwmatter.cli.options import check_figure_path, open_model
+from gwmatter.cli.output import paragraph, percent, print_json, table, working
 
 if TYPE_CHECKING:
     from gwmatter.supernova.verdict import Verdict
@@ -46,7 +39,7 @@ def supernova(
     plot: Path | None,
     as_json: bool,
 ) -> None:
-    """Is there a supernova in this strain, and what is its equation of state?"""
+    """Find a supernova in strain, and its equation of state."""
     check_figure_path(plot)
     with working("Analysing the strain"):
         from gwmatter.supernova import predict

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -57,12 +58,8 @@ class Recipe:
         )
         tags = get_tags(self.estimator).input_tags
         require(tags.two_d_array or not data.is_table, f"{name} needs maps, and this is a table")
-        try:
-            getattr(self.estimator, "_validate_params", lambda: None)()
-        except AttributeError:
-            pass  # The estimator declares no constraints on its parameters.
-        except ValueError as error:
-            raise InputError(str(error)) from None
+        for part in (self.estimator, *self.estimator.get_params().values()):
+            _check_params(part)
         if hasattr(self.estimator, "check_layout"):
             self.estimator.check_layout(data.layout)
 
@@ -124,3 +121,21 @@ def _fit_arguments(estimator: Any) -> dict[str, str]:
         inner = _fit_arguments(last).items()
         return {name: f"{step}__{keyword}" for name, keyword in inner if name != "validation"}
     return {name: name for name in inspect.signature(estimator.fit).parameters}
+
+
+def _check_params(estimator: Any) -> None:
+    """scikit-learn's estimators declare what they accept; gwmatter's take no negative number."""
+    if hasattr(estimator, "_parameter_constraints"):
+        try:
+            estimator._validate_params()
+        except ValueError as error:
+            raise InputError(str(error)) from None
+    elif type(estimator).__module__.startswith("gwmatter."):
+        for name, parameter in inspect.signature(type(estimator)).parameters.items():
+            kinds: Any = {int: Integral, float: Real}.get(parameter.annotation)
+            value: Any = getattr(estimator, name, None)
+            require(
+                kinds is None or (isinstance(value, kinds) and float(value) >= 0),
+                f"{name} must be a {'whole ' * (kinds is Integral)}number of zero or more, "
+                f"not {value!r}",
+            )

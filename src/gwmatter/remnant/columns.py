@@ -5,8 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from gwmatter.errors import InputError
 from gwmatter.files.tables import name_lookup
 
+Values = dict[str, np.ndarray]
 MAX_SAMPLES = 20_000_000
 _MASSES = {
     "mass_1": ("m1",),
@@ -84,13 +86,13 @@ class Columns:
     ``frame`` is that of masses whose names do not tell, where the format itself does.
     """
 
-    values: dict[str, np.ndarray]
+    values: Values
     notes: list[str] = field(default_factory=list)
     frame: Literal["source", "detector"] | None = None
     flat_in_lambda_tilde: bool = False
     chirp_mass_only: bool = False
 
-    def override(self, stated: dict[str, np.ndarray]) -> None:
+    def override(self, stated: Values) -> None:
         """Let a stated lambda_tilde or chi_eff replace whatever the file says of it."""
         if "lambda_tilde" in stated:
             self.flat_in_lambda_tilde = True
@@ -103,3 +105,15 @@ class Columns:
 
 def is_mass(name: str | None) -> bool:
     return name is not None and name.removesuffix("_source").removesuffix("_detector") in _MASSES
+
+
+def checked(values: Values, name: str, low: float, high: float) -> np.ndarray:
+    column = values[name]
+    good = (low <= column) & (column <= high)
+    if not good.all():
+        row = int(np.argmin(good))
+        where = f" in sample {row + 1}" if np.ptp(column) != 0 else ""
+        raise InputError(
+            f"{name} is {column[row]:g}{where}, but must lie between {low:g} and {high:g}"
+        )
+    return column

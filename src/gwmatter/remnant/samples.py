@@ -5,14 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from gwmatter.errors import InputError, require
+from gwmatter.errors import require
 from gwmatter.remnant import conversions
-from gwmatter.remnant.columns import Columns
+from gwmatter.remnant.columns import Columns, Values, checked
+from gwmatter.remnant.frames import given_redshift, source_masses
 
 MASS_RATIO_PRIOR = (0.7, 1.0)
 _PRIOR_POINTS = 2000
 _GOLDEN = (5**0.5 - 1) / 2
-Values = dict[str, np.ndarray]
 
 
 @dataclass
@@ -62,8 +62,8 @@ def to_samples(
                 *MASS_RATIO_PRIOR
             )
         )
-    given = _given_redshift(distance_mpc, redshift)
-    mass_1, mass_2 = _source_masses(values, frame, columns.frame, given, notes)
+    given = given_redshift(distance_mpc, redshift)
+    mass_1, mass_2 = source_masses(values, frame, columns.frame, given, notes)
     tides = _lambda_tilde(values, mass_1, mass_2)
     under_eos = "eos" in columns.values
     is_flat = columns.flat_in_lambda_tilde or "lambda_common" in values or count == 1
@@ -95,147 +95,14 @@ def _aligned(values: Values) -> Values:
     return {name: np.broadcast_to(column, length) for name, column in values.items()}
 
 
-def _checked(values: Values, name: str, low: float, high: float) -> np.ndarray:
-    column = values[name]
-    good = (low <= column) & (column <= high)
-    if not good.all():
-        row = int(np.argmin(good))
-        where = f" in sample {row + 1}" if np.ptp(column) != 0 else ""
-        raise InputError(
-            f"{name} is {column[row]:g}{where}, but must lie between {low:g} and {high:g}"
-        )
-    return column
-
-
-def _given_redshift(distance_mpc: float | None, redshift: float | None) -> float | None:
-    require(distance_mpc is None or redshift is None, "give --distance-mpc or --redshift, not both")
-    if distance_mpc is not None:
-        require(
-            0 < distance_mpc <= conversions.FARTHEST_MPC,
-            f"--distance-mpc must lie between 0 and {conversions.FARTHEST_MPC:g}",
-        )
-        return float(conversions.distance_to_redshift(np.array(distance_mpc)))
-    require(redshift is None or 0 <= redshift <= 20, "--redshift must lie between 0 and 20")
-    return redshift
-
-
-def _own_redshift(values: Values) -> np.ndarray | None:
-    # RIFT and others write zeros for what they did not sample.
-    if "redshift" in values and values["redshift"].any():
-        return _checked(values, "redshift", 0, 20)
-    if "log_distance" in values:
-        values = {"luminosity_distance": np.exp(values["log_distance"])} | values
-    if "luminosity_distance" in values and values["luminosity_distance"].any():
-        return conversions.distance_to_redshift(
-            _checked(values, "luminosity_distance", 1e-3, conversions.FARTHEST_MPC)
-        )
-    return None
-
-
-def _components(values: Values, suffix: str) -> np.ndarray | None:
-    """(star, sample) masses from the columns with that suffix, in the file's order of stars."""
-    masses = {
-        name: _checked(values, name + suffix, 0.01, 1e4)
-        for name in ("mass_1", "mass_2", "chirp_mass", "total_mass")
-        if name + suffix in values
-    }
-    if "mass_1" in masses and "mass_2" in masses:
-        return np.array([masses["mass_1"], masses["mass_2"]])
-    if masses and "mass_ratio" in values:
-        ratio = _checked(values, "mass_ratio", 1e-3, 1e3)
-        # Either convention keeps the heavier star first.
-        ratio = np.minimum(ratio, 1 / ratio)
-    elif masses and "symmetric_mass_ratio" in values:
-        ratio = conversions.symmetric_mass_ratio_to_mass_ratio(
-            _checked(values, "symmetric_mass_ratio", 1e-3, 0.2501)
-        )
-    else:
-        return None
-    if "chirp_mass" in masses:
-        total = conversions.chirp_mass_to_total_mass(masses["chirp_mass"], ratio)
-    elif "total_mass" in masses:
-        total = masses["total_mass"]
-    else:
-        total = (
-            masses["mass_1"] * (1 + ratio)
-            if "mass_1" in masses
-            else masses["mass_2"] * (1 + 1 / ratio)
-        )
-    return np.array(conversions.total_mass_to_components(total, ratio))
-
-
-def _source_masses(
-    values: Values,
-    frame: str | None,
-    usual_frame: str | None,
-    given: float | None,
-    notes: list[str],
-) -> np.ndarray:
-    masses = {name: _components(values, f"_{name}") for name in ("source", "detector")}
-    if masses["source"] is not None and given is None:
-        require(
-            frame != "detector"
-            or masses["detector"] is not None
-            or _components(values, "") is not None,
-            "names its masses as source-frame; drop --frame detector",
-        )
-        notes.append("The masses are the file's own, in the source frame.")
-        return masses["source"]
-
-    own, unnamed = _own_redshift(values), _components(values, "")
-    if unnamed is not None:
-        # Samplers record a distance because their masses are in the detector frame.
-        has_distance = own is not None or given is not None
-        frame = frame or ("detector" if has_distance else usual_frame)
-        require(
-            frame,
-            "does not say which frame its masses are in; pass --frame source, or --frame "
-            "detector with --distance-mpc",
-        )
-        if masses[str(frame)] is None:
-            masses[str(frame)] = unnamed
-    source, detector = masses["source"], masses["detector"]
-    if detector is None and source is not None and given is not None and own is not None:
-        detector = source * (1 + own)
-    if detector is None:
-        if source is None:
-            raise InputError(
-                "has no pair of masses, nor one mass with a mass ratio; check the column names"
-            )
-        unused = "" if given is None else ", so the distance that was given changes nothing"
-        notes.append(f"The masses are in the source frame{unused}.")
-        return source
-    require(
-        frame != "source" or source is not None,
-        "names its masses as detector-frame; drop --frame source",
-    )
-    if given is not None:
-        instead = " in place of the file's" if own is not None else ""
-        notes.append(
-            "The masses are taken as detector-frame, and converted at redshift "
-            f"{given:.4f}{instead}."
-        )
-        return detector / (1 + given)
-    if own is None:
-        mock = "is a mock event that " if any("mock" in note for note in notes) else ""
-        raise InputError(
-            f"{mock}has detector-frame masses and no distance; give --distance-mpc or --redshift"
-        )
-    notes.append(
-        "The masses are taken as detector-frame, and converted with each sample's distance "
-        "under Planck15."
-    )
-    return detector / (1 + own)
-
-
 def _lambda_tilde(values: Values, mass_1: np.ndarray, mass_2: np.ndarray) -> np.ndarray | None:
     if "lambda_tilde" in values:
-        tides = _checked(values, "lambda_tilde", 0, 1e7)
+        tides = checked(values, "lambda_tilde", 0, 1e7)
         return tides if tides.any() or len(tides) == 1 else None
     if "lambda_1" in values and "lambda_2" in values:
-        lambdas = [_checked(values, name, 0, 1e7) for name in ("lambda_1", "lambda_2")]
+        lambdas = [checked(values, name, 0, 1e7) for name in ("lambda_1", "lambda_2")]
     elif "lambda_common" in values:
-        common, cube = _checked(values, "lambda_common", 0, 1e7), (mass_2 / mass_1) ** 3
+        common, cube = checked(values, "lambda_common", 0, 1e7), (mass_2 / mass_1) ** 3
         lambdas = [common * cube, common / cube]
     else:
         require(
@@ -252,23 +119,21 @@ def _chi_eff(
     values: Values, mass_1: np.ndarray, mass_2: np.ndarray, notes: list[str]
 ) -> np.ndarray | None:
     if "chi_eff" in values:
-        return _checked(values, "chi_eff", -1, 1)
+        return checked(values, "chi_eff", -1, 1)
     spins = []
     for star in "12":
         size = f"a_{star}"
         if f"spin_{star}z" in values:
-            spins.append(_checked(values, f"spin_{star}z", -1, 1))
+            spins.append(checked(values, f"spin_{star}z", -1, 1))
         elif size in values and f"cos_tilt_{star}" in values:
-            spins.append(
-                _checked(values, size, -1, 1) * _checked(values, f"cos_tilt_{star}", -1, 1)
-            )
+            spins.append(checked(values, size, -1, 1) * checked(values, f"cos_tilt_{star}", -1, 1))
         elif size in values and f"tilt_{star}" in values:
             spins.append(
-                _checked(values, size, -1, 1) * np.cos(_checked(values, f"tilt_{star}", 0, 3.1416))
+                checked(values, size, -1, 1) * np.cos(checked(values, f"tilt_{star}", 0, 3.1416))
             )
         elif size in values and values[size].min() < 0:
             # LALInference's aligned runs keep a signed spin under the magnitude's name.
-            spins.append(_checked(values, size, -1, 1))
+            spins.append(checked(values, size, -1, 1))
     if len(spins) < 2:
         notes.append("No aligned spins are given, so chi_eff is taken as zero.")
         return None
@@ -277,9 +142,9 @@ def _chi_eff(
 
 def _weight(values: Values, length: int, notes: list[str]) -> np.ndarray:
     if "weight" in values:
-        weight = _checked(values, "weight", 0, 1e300)
+        weight = checked(values, "weight", 0, 1e300)
     elif "log_weight" in values:
-        logs = _checked(values, "log_weight", -np.inf, 1e300)
+        logs = checked(values, "log_weight", -np.inf, 1e300)
         weight = np.exp(logs - logs.max())
     else:
         return np.full(length, 1 / length)

@@ -64,5 +64,5 @@ def simulation_figure(simulation: Simulation) -> Figure:
         color="cyan",
         label=f"slope {simulation.slope:.0f} Hz/s",
     )
-    axes.legend(loc="upper left", facecolor="grey")
+    axes.legend(loc="upper left", facecolor="silver")
     return figure
