@@ -4,7 +4,7 @@ import inspect
 import logging
 import subprocess
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,16 @@ from gwmatter.tracking.pyfunc import install_origin
 from gwmatter.tracking.registry import check_name
 from gwmatter.tracking.runs import DESCRIPTION
 
+# A run's name tells these already, or they do not change its result.
+_LEFT_OUT_OF_NAMES = (
+    *CHOICES,
+    "dataset.classifier",
+    "dataset.max_mass",
+    "dataset.maps",
+    "explain",
+    "register",
+    "tracking.experiment",
+)
 _log = logging.getLogger(__name__)
 
 
@@ -66,24 +76,11 @@ class Plan:
         named += [
             self.choices[step] for step in ("balance", "tune") if self.choices[step] != "none"
         ]
-        told = (
-            *CHOICES,
-            "dataset.classifier",
-            "dataset.max_mass",
-            "dataset.maps",
-            "explain",
-            "register",
-            "tracking.experiment",
-        )
-        overrides = (override.partition("=") for override in self.config["command"]["overrides"])
-        return " ".join(
-            named
-            + [
-                f"{key.rpartition('.')[2]}={value}"
-                for key, _, value in overrides
-                if key not in told
-            ]
-        )
+        for override in self.config["command"]["overrides"]:
+            key, _, value = override.partition("=")
+            if key not in _LEFT_OUT_OF_NAMES:
+                named.append(f"{key.rpartition('.')[2]}={value.rstrip('/').rpartition('/')[2]}")
+        return " ".join(named)
 
     @property
     def about(self) -> dict[str, str]:
@@ -120,66 +117,63 @@ class Plan:
 
 
 def make_plan(config: dict[str, Any]) -> Plan:
-    seed, choices = config["seed"], dict(config["command"]["choices"])
-    require(
-        type(seed) is int and 0 <= seed < 2**24, "seed must be a whole number from 0 to 16 million"
-    )
-    require(isinstance(config["explain"], bool), "explain is true or false")
-    require("estimator" in config["model"], f"model={choices['model']} has no `estimator` key")
-    balance = _build(config["balance"], "balance")
-    recipe = Recipe(
-        _build(config["model"]["estimator"], "model"),
-        balance["sampler"],
-        balance["class_weights"],
-        seed,
-    )
-    require(
-        hasattr(recipe.estimator, "__sklearn_tags__"),
-        f"model={choices['model']} is not a scikit-learn estimator",
-    )
-    tuner = _build(config["tune"], "tune") or None
+    choices = dict(config["command"]["choices"])
+    recipe = _recipe(config)
+    tuner = _settings(config, "tune") if config["tune"] else None
     if tuner is not None:
-        tuner = replace(tuner, space=config["model"].get("search") or {})
+        tuner.space = config["model"].get("search") or {}
         tuner.check(recipe)
-    split = _build(config["split"], "split")
+    split = _settings(config, "split")
+    require(isinstance(config["explain"], bool), "explain is true or false")
 
-    data = _build(config["dataset"], "dataset").load(regression=is_regressor(recipe.estimator))
+    data = _settings(config, "dataset").load(regression=is_regressor(recipe.estimator))
     recipe.check(data)
-    require(
-        data.is_table or not config["explain"],
-        "explain=true is for tables, and this dataset is maps",
-    )
+    require(data.is_table or not config["explain"], "explain=true is for tables, not maps")
+
     was_chosen = any(override.startswith("split=") for override in config["command"]["overrides"])
     if split.by and split.by not in data.rows and not was_chosen:
-        _log.info(
-            "The table has no %s, so the split is stratified and its scores optimistic.", split.by
-        )
-        split, choices["split"] = (
-            replace(split, splitter=StratifiedKFold(5, shuffle=True), by=None),
-            "stratified",
-        )
-    name = {True: data.name, False: None, None: None}.get(
-        config["register"], str(config["register"])
-    )
-    if name is not None:
-        check_name(name, data.name)
+        _log.info("With no %s, the split is stratified and its scores optimistic.", split.by)
+        split = replace(split, splitter=StratifiedKFold(5, shuffle=True), by=None)
+        choices["split"] = "stratified"
+    name = _registry_name(config["register"], data)
     folds = split.draw(data)
     return Plan(config, choices, data, recipe, tuner, folds, split.flaw(data, folds), name)
 
 
+def _recipe(config: dict[str, Any]) -> Recipe:
+    seed, model = config["seed"], f"model={config['command']['choices']['model']}"
+    require(type(seed) is int and 0 <= seed < 2**24, "seed is a whole number up to 16 million")
+    require("estimator" in config["model"], f"{model} has no `estimator` key")
+    estimator = _build(config["model"]["estimator"], model)
+    require(hasattr(estimator, "__sklearn_tags__"), f"{model} is not a scikit-learn estimator")
+    balance = _build(config["balance"], "balance")
+    return Recipe(estimator, balance.get("sampler"), balance.get("class_weights", False), seed)
+
+
+def _registry_name(register: Any, data: Dataset) -> str | None:
+    if register is None or register is False:
+        return None
+    name = data.name if register is True else str(register)
+    check_name(name, data.name)
+    return name
+
+
 def _build(node: Mapping[str, Any], section: str) -> Any:
     try:
-        built = instantiate(node, _convert_="all")
-        return (
-            TypeAdapter(type(built)).validate_python(vars(built)) if is_dataclass(built) else built
-        )
+        return instantiate(node, _convert_="all")
     except InstantiationException as error:
         raise InputError(f"{section}: {str(error.__cause__ or error).splitlines()[0]}") from None
+
+
+def _settings(config: dict[str, Any], section: str) -> Any:
+    """A section's dataclass, with each value checked against the type of its field."""
+    built = _build(config[section], section)
+    try:
+        return TypeAdapter(type(built)).validate_python(vars(built))
     except ValidationError as error:
         fault = error.errors()[0]
-        raise InputError(
-            f"{section}.{fault['loc'][0]} is {fault['input']!r}: {fault['msg'].lower()}"
-        ) from None
+        setting = f"{section}.{fault['loc'][0]}"
+        raise InputError(f"{setting} is {fault['input']!r}: {fault['msg'].lower()}") from None
 
 
 def _flattened(node: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -101,29 +101,19 @@ def remnant(
 
 
 def _in_full(name: str, verdict: Verdict) -> str:
-    prompt, by_eos = verdict.probabilities["prompt"], verdict.prompt_by_eos
+    prompt = verdict.probabilities["prompt"]
     measured = [
         f"{key.removesuffix('_source')} {value:.{0 if key == 'lambda_tilde' else 3}f}"
         for key, value in verdict.inputs.items()
         if value is not None
     ]
+    names = [f"{eos} (used)" if eos == verdict.eos else eos for eos in verdict.prompt_by_eos]
+    side_by_side = [["what is known of the EOS", *names], ["prompt collapse", *_by_eos(verdict)]]
     lines = [
         f"Prompt collapse {percent(prompt)} (90% interval {_interval(verdict, 'prompt')}), "
-        f"not prompt {percent(1 - prompt)}",
+        f"not prompt {percent(1 - prompt)}{_mock_mark(verdict)}",
         "",
-        table(
-            [
-                [
-                    "what is known of the EOS",
-                    *(f"{eos}{' (used)' * (eos == verdict.eos)}" for eos in by_eos),
-                ],
-                [
-                    "prompt collapse",
-                    *("-" if share is None else percent(share) for share in by_eos.values()),
-                ],
-            ],
-            "  ",
-        ),
+        table(side_by_side, "  "),
         "",
     ]
     if len(verdict.probabilities) > 2:
@@ -147,32 +137,12 @@ def _in_full(name: str, verdict: Verdict) -> str:
 
 
 def _rows(verdicts: dict[str, Verdict]) -> str:
-    first = next(iter(verdicts.values()))
-    rows = [
-        [
-            "file",
-            "prompt",
-            "90% interval",
-            *(f"eos={name}" for name in first.prompt_by_eos),
-            "black hole",
-            "trusted",
-        ]
-    ]
+    sets = [f"eos={name}" for name in next(iter(verdicts.values())).prompt_by_eos]
+    rows = [["file", "prompt", "90% interval", *sets, "black hole", "trusted"]]
     for name, verdict in verdicts.items():
-        mock = " (mock)" * any("mock" in sentence for sentence in verdict.assumptions)
-        shares = [
-            "-" if share is None else percent(share) for share in verdict.prompt_by_eos.values()
-        ]
         prompt = [percent(verdict.probabilities["prompt"]), _interval(verdict, "prompt")]
-        rows.append(
-            [
-                name + mock,
-                *prompt,
-                *shares,
-                percent(verdict.black_hole_primary),
-                "yes" if verdict.trusted else "no",
-            ]
-        )
+        cautions = [percent(verdict.black_hole_primary), "yes" if verdict.trusted else "no"]
+        rows.append([name + _mock_mark(verdict), *prompt, *_by_eos(verdict), *cautions])
     sentences: dict[str, list[str]] = {}
     for name, verdict in verdicts.items():
         for sentence in verdict.assumptions + verdict.doubts:
@@ -184,6 +154,16 @@ def _rows(verdicts: dict[str, Verdict]) -> str:
         for sentence, names in sentences.items()
     ]
     return "\n".join([table(rows), "", *notes])
+
+
+def _by_eos(verdict: Verdict) -> list[str]:
+    return ["-" if share is None else percent(share) for share in verdict.prompt_by_eos.values()]
+
+
+def _mock_mark(verdict: Verdict) -> str:
+    from gwmatter.remnant.alerts import MOCK
+
+    return " (MOCK EVENT)" if MOCK in verdict.assumptions else ""
 
 
 def _interval(verdict: Verdict, label: str) -> str:
