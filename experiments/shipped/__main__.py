@@ -9,7 +9,10 @@ from gwmatter.tracking import load_model
 
 MODELS = {
     "remnant": ("remnant", ["experiment=shipped_remnant"]),
-    "remnant-eos": ("remnant", ["experiment=shipped_remnant", "dataset.max_mass=true"]),
+    "remnant-eos": (
+        "remnant",
+        ["experiment=shipped_remnant", "dataset.max_mass=true", "model=ordinal"],
+    ),
     "supernova-fine": ("supernova", ["experiment=shipped_supernova"]),
     "supernova-fine-slope": ("supernova", ["experiment=shipped_slope"]),
 }

@@ -91,10 +91,11 @@ def by_snr(tables):
                 for x in table.groupby(pd.cut(table["snr"], SNR_EDGES))["answered_right"].mean()
             ),
             f"{table.attrs['ece']:.3f}",
+            f"{half_distance(table):.1f}",
         ]
         for name, table in tables.items()
     ]
-    return markdown(["SNR from", *SNR_EDGES[:-1], "calibration error"], rows)
+    return markdown(["SNR from", *SNR_EDGES[:-1], "calibration error", "50% at (kpc)"], rows)
 
 
 def slopes_at_10_kpc():
@@ -170,8 +171,8 @@ results = {
     for noise in SCALES
 }
 others = {
-    f"the paper's CNN on {maps} maps": events("O3", "model=cnn", f"dataset.maps={maps}")
-    for maps in ("coarse", "fine")
+    f"the paper's CNN, untuned, on {maps} maps": events("O3", "model=cnn", f"dataset.maps={maps}")
+    for maps in ("image", "coarse", "fine")
 }
 quiet = quiet_signals() if os.environ.get("GWMATTER_TEST_DATA") else pd.DataFrame()
 draw(quiet)
