@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from astropy.cosmology import Planck15
-from bilby.gw.conversion import lambda_1_lambda_2_to_lambda_tilde, luminosity_distance_to_redshift
+from bilby.gw.conversion import lambda_1_lambda_2_to_lambda_tilde
 
 if sys.argv[1] == "--fit":
     import pandas as pd
@@ -28,7 +28,11 @@ if sys.argv[1] == "--fit":
     sys.exit()
 
 samples = h5py.File(sys.argv[1])["IMRPhenomPv2NRT_lowSpin_posterior"][:]
-redshift = luminosity_distance_to_redshift(samples["luminosity_distance_Mpc"], Planck15)
+# Interpolated, because bilby's own conversion solves for each sample and takes ten seconds.
+grid = np.geomspace(1e-4, 2, 200)
+redshift = np.interp(
+    samples["luminosity_distance_Mpc"], Planck15.luminosity_distance(grid).value, grid
+)
 mass_1, mass_2 = (samples[f"m{star}_detector_frame_Msun"] / (1 + redshift) for star in "12")
 tides = lambda_1_lambda_2_to_lambda_tilde(samples["lambda1"], samples["lambda2"], mass_1, mass_2)
 spin_1, spin_2 = (samples[f"spin{star}"] * samples[f"costilt{star}"] for star in "12")

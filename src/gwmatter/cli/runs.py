@@ -121,5 +121,5 @@ def print_board(store: Store, board: Board) -> None:
             f"(95% interval {lead.low:.3f} to {lead.high:.3f}, over {lead.groups} groups)."
         )
     if "flaw" in tags:
-        click.echo(f"  These scores are optimistic: {tags['flaw']}.")
+        click.echo(f"  These scores may be optimistic: {tags['flaw']}.")
     click.echo()
