@@ -5,7 +5,7 @@ defaults:
 
 dataset:
   _target_: gwmatter.supernova.dataset.Supernovae
-  events: 20000
+  events: 30000
   blocks: 40 # groups that share no realisation and no stretch of noise; fewer if those run out
   maps: image # image: the paper's, thresholded; coarse: that size, unthresholded; fine: 72 by 36
   undetected: keep # keep counts them as no answer; drop leaves them out, as the paper does

@@ -6,7 +6,6 @@ defaults:
 
 dataset:
   maps: fine
-  events: 30000
   distance_kpc: [1, 25]
 trainer:
   max_epochs: 3

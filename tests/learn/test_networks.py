@@ -4,10 +4,15 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
+from sklearn.dummy import DummyClassifier
 
 from gwmatter.errors import InputError
+from gwmatter.learn.dataset import Dataset
+from gwmatter.learn.evaluation import HeldOut, check_final_fit
+from gwmatter.learn.fitting import Recipe
 from gwmatter.learn.model import Model
 from gwmatter.learn.networks import PaperCNN
 from gwmatter.learn.neural import NetworkClassifier, NetworkRegressor
@@ -57,6 +62,16 @@ def test_a_saved_network_answers_the_same_and_names_no_foreign_class_unasked():
     saved.write_text(json.dumps(json.loads(saved.read_text()) | {"network": "elsewhere.Network"}))
     with pytest.raises(InputError, match="--trust"):
         Model.load("model")
+
+
+def test_a_final_fit_that_is_far_worse_than_its_folds_is_an_error():
+    labels = np.arange(20) % 2
+    rows = pd.DataFrame({"id": range(20), "group": 0, "answered": True})
+    data = Dataset("test", np.zeros((20, 1, 2, 2)), np.eye(2, dtype=bool)[labels], ("a", "b"), rows)
+    guessing = Recipe(DummyClassifier()).fit(data)
+    check_final_fit(guessing, data, HeldOut(data, np.full((20, 2), 0.5), np.zeros(20)))
+    with pytest.raises(RuntimeError, match="the final fit"):
+        check_final_fit(guessing, data, HeldOut(data, 0.1 + 0.8 * data.targets, np.zeros(20)))
 
 
 def test_networks_import_without_the_tracking_stack():

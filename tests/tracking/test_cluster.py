@@ -22,7 +22,7 @@ def assert_nowhere(secret, done, store):
 
 
 def test_a_slurm_sweep_logs_to_a_server_on_postgres():
-    uri = os.environ["GWMATTER_TEST_SERVER"].replace("//", "//ada:hunter2@")
+    uri = os.environ["GWMATTER_TEST_SERVER"].replace("//", "//user:hunter2@")
     sweep = (
         "train",
         "-m",

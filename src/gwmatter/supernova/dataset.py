@@ -28,7 +28,7 @@ MAX_REALISATIONS = 2000
 class Supernovae:
     """conf/dataset/supernovae.yaml explains each setting."""
 
-    events: int = 20000
+    events: int = 30000
     blocks: int = 40
     maps: str = "image"
     undetected: str = "keep"
