@@ -14,8 +14,8 @@ from gwmatter.tracking.store import open_store
 NETWORK = (
     "dataset=supernovae",
     "dataset.events=300",
-    "trainer.max_epochs=100000",
-    "trainer.patience=100000",
+    "trainer.max_epochs=3000",
+    "trainer.patience=3000",
 )
 
 
@@ -42,7 +42,7 @@ def assert_sound(store):
 
 def test_eight_processes_share_a_new_store_and_the_best_is_champion():
     processes = [start("train", *QUICK, f"seed={seed}") for seed in range(8)]
-    outputs = [process.communicate()[0] for process in processes]
+    outputs = [process.communicate(timeout=240)[0] for process in processes]
     assert [process.returncode for process in processes] == [0] * 8, outputs
     runs = all_runs(open_store())
     assert len(runs) == 8
@@ -65,7 +65,7 @@ def test_a_kill_at_any_moment_leaves_a_sound_store(moment):
     process = start("train", *QUICK)
     wait_for(moment, step=0.002)
     process.kill()
-    process.communicate()
+    process.communicate(timeout=240)
     pipeline.train(*QUICK)
     assert_sound(open_store())
     assert load_model("models:/remnant@champion").name == "remnant"
@@ -76,7 +76,7 @@ def test_a_signal_inside_lightning_marks_the_run_killed(store, number):
     process = start("train", *NETWORK)
     assert any("epochs" in line for line in iter(lambda: process.stdout.read(40), ""))
     process.send_signal(number)
-    assert "Traceback" not in process.communicate()[0]
+    assert "Traceback" not in process.communicate(timeout=240)[0]
     assert process.returncode == 128 + number
     assert [run.info.status for run in all_runs(store)] == ["KILLED"]
 
@@ -92,7 +92,7 @@ def test_a_stopped_sweep_resumes_where_it_was(store, monkeypatch, stop):
     process = start(*sweep)
     wait_for(lambda: count("runs WHERE status = 'FINISHED'"))
     stop(process.pid)
-    assert "Traceback" not in process.communicate()[0]
+    assert "Traceback" not in process.communicate(timeout=240)[0]
     assert_sound(open_store())
     finished = count("runs WHERE status = 'FINISHED'")
     assert finished < 6
