@@ -9,6 +9,15 @@ from sklearn.utils.validation import check_is_fitted
 Validation = tuple[Any, np.ndarray] | None
 
 
+class MapEstimator(BaseEstimator):
+    """Takes maps whole, where other estimators get them flattened, and takes no table."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        return tags
+
+
 class StoredClassifier(ClassifierMixin, BaseEstimator):
     """A classifier whose ``fit`` leaves a ``Stored`` predictor, which is all that gets saved."""
 

@@ -60,6 +60,11 @@ class Dataset:
         return np.where(self.targets.sum(axis=1) == 1, self.targets.argmax(axis=1), -1)
 
     @property
+    def knows_first_class(self) -> np.ndarray:
+        """The rows that say whether they are of the first class, though they may say no more."""
+        return ~self.targets[:, 0] | (self.labels == 0)
+
+    @property
     def groups(self) -> np.ndarray:
         return self.rows["group"].to_numpy()
 

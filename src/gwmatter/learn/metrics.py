@@ -56,7 +56,7 @@ def point_scores(data: Dataset, predictions: np.ndarray) -> dict[str, float]:
     single = data.labels >= 0
     if single.any():
         scores |= _single_class_scores(data.take(np.flatnonzero(single)), predictions[single])
-    if (knows := _knows_first_class(data)).any():
+    if (knows := data.knows_first_class).any():
         first = np.where(data.answered, predictions[:, 0] > 0.5, -1)
         scores[f"mcc_{data.classes[0]}"] = _mcc(data.targets[knows, 0].astype(int), first[knows])
     return scores
@@ -103,7 +103,7 @@ def _row_terms(data: Dataset, predictions: np.ndarray) -> dict[str, np.ndarray]:
         "log_loss": _surprise((given * data.targets).sum(axis=1)),
         "accuracy": np.where(single, answers(data, predictions) == data.labels, np.nan),
         "brier": np.where(single, ((given - data.targets) ** 2).sum(axis=1), np.nan),
-        f"log_loss_{data.classes[0]}": np.where(_knows_first_class(data), _surprise(first), np.nan),
+        f"log_loss_{data.classes[0]}": np.where(data.knows_first_class, _surprise(first), np.nan),
     }
 
 
@@ -140,18 +140,13 @@ def _resampled_scores(held_out: HeldOut, unit: np.ndarray, units: int) -> dict[s
     first = np.where(data.answered, predictions[:, 0] > 0.5, 2)
     tables = {
         "mcc": (data.labels, answers(data, predictions), data.labels >= 0),
-        f"mcc_{data.classes[0]}": (data.targets[:, 0], first, _knows_first_class(data)),
+        f"mcc_{data.classes[0]}": (data.targets[:, 0], first, data.knows_first_class),
     }
     for name, (true, said, counts) in tables.items():
         cells = np.zeros((units, size * size))
         np.add.at(cells, (unit[counts], (true * size + said)[counts]), 1)
         draws[name] = confusion_mcc(resampled_sums(cells).reshape(-1, size, size))
     return draws
-
-
-def _knows_first_class(data: Dataset) -> np.ndarray:
-    """The rows that say whether they are of the first class, though they may say no more."""
-    return ~data.targets[:, 0] | (data.labels == 0)
 
 
 def _mcc(true: np.ndarray, said: np.ndarray) -> float:

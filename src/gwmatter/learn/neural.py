@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from gwmatter.errors import require
-from gwmatter.learn.base import StoredClassifier, Validation
+from gwmatter.learn.base import MapEstimator, StoredClassifier, Validation
 from gwmatter.learn.storage import import_class
 
 BINS = 100
 
 
-class _Network(BaseEstimator):
+class _Network(MapEstimator):
     """``network`` is the dotted path of an ``nn.Module``; ``precision`` is auto, 32 or bf16."""
 
     def __init__(
@@ -44,11 +44,6 @@ class _Network(BaseEstimator):
         self.accelerator = accelerator
         self.precision = precision
         self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
 
     def check_layout(self, layout: list[Any]) -> None:
         counts = (self.width, self.batch_size, self.max_epochs, self.patience)

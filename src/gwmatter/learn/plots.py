@@ -66,7 +66,7 @@ def calibration_curves(held_out: HeldOut) -> Figure:
     data = held_out.data
     for k, name in enumerate(data.classes):
         # Counting a bound only where it rules the class out would bias the curve downward.
-        rows = data.answered & ((data.labels >= 0) | (k == 0) & ~data.targets[:, 0])
+        rows = data.answered & (data.knows_first_class if k == 0 else data.labels >= 0)
         if rows.any():
             given = held_out.predictions[rows, k].clip(0, 1)
             seen, said = calibration_curve(data.targets[rows, k], given, n_bins=6, pos_label=True)

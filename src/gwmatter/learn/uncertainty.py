@@ -58,7 +58,7 @@ def assess(held_out: HeldOut) -> tuple[dict[str, float], dict[str, Any]]:
     if not single.any():
         return {}, {}
     given, labels = probabilities[single], data.labels[single]
-    knows_first = data.answered & (~data.targets[:, 0] | single)
+    knows_first = data.answered & data.knows_first_class
     thresholds = {
         "entropy_threshold": entropy_threshold(given, labels),
         "first_class_entropy_threshold": entropy_threshold(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logsumexp, softmax, voigt_profile
 
 from gwmatter.errors import require
-from gwmatter.learn.base import StoredClassifier
+from gwmatter.learn.base import MapEstimator, StoredClassifier
 from gwmatter.learn.storage import Stored
 from gwmatter.supernova import waveforms
 from gwmatter.supernova.axes import EOS_SLOPES, MAP_FREQUENCIES, MAP_TIMES, RATE, WINDOW, ridge
@@ -42,16 +42,11 @@ class FamilyLikelihood(Stored):
         return softmax(np.vstack(evidence).astype(float) + self.log_prior, axis=1)
 
 
-class KnownFamily(StoredClassifier):
+class KnownFamily(StoredClassifier, MapEstimator):
     """Knows the generator and the ``noise`` curve, and learns only how common each class is."""
 
     def __init__(self, noise: str = "O3") -> None:
         self.noise = noise
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
 
     def check_layout(self, layout: list[Any]) -> None:
         require(
