@@ -2,8 +2,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 REFERENCE := .venv-reference
+LOWEST := .venv-lowest
+# The tests start many processes, each of which would otherwise compile the package again.
+export PYTHONDONTWRITEBYTECODE :=
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run install test test-browser test-reference test-cluster test-wheel benchmark
+.PHONY: run install test test-slow test-browser test-reference test-release test-lowest test-cluster test-wheel benchmark
 
 run: install
 	$(BIN)/gwmatter train explain=true
@@ -17,7 +21,11 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST)
+
+# Follows the manual, and kills, resumes and shares runs.
+test-slow: install
+	$(PYTEST) -m slow
 
 # Drives MLflow's UI, and needs Chromium on PATH.
 test-browser: install
@@ -26,6 +34,14 @@ test-browser: install
 # Reads files that bilby and PESummary themselves write.
 test-reference: install $(REFERENCE)/installed
 	$(BIN)/pytest -m reference
+
+# Opens what each release's own code makes, and follows its manual. Needs the git history.
+test-release: install
+	$(BIN)/pytest -m release tests/release
+
+# A broad part of the tests, with each dependency at its lower bound.
+test-lowest: $(LOWEST)/installed
+	$(LOWEST)/bin/pytest -m "not reference" @.ci/lowest-tests
 
 # Needs root, and Debian's slurm-wlm and postgresql.
 test-cluster: install
@@ -40,6 +56,12 @@ benchmark: install $(REFERENCE)/installed
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
+
+$(LOWEST)/installed: pyproject.toml .ci/floors
+	$(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/python .ci/floors >$(LOWEST)/floors.txt
+	$(LOWEST)/bin/pip install --quiet --no-compile -c $(LOWEST)/floors.txt -e . pytest
 	touch $@
 
 # These hold back NumPy and Matplotlib, so they live apart.

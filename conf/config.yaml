@@ -1,7 +1,7 @@
 defaults:
   - _self_
   - trainer: default
-  - model: average
+  - model: corrected
   - split: by_eos
   # A dataset comes after the model and the split, so that it can choose its own defaults.
   - dataset: mergers

@@ -6,8 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from gwmatter.tracking.runs import PARENT, Run
+from gwmatter.tracking.runs import Run
 from gwmatter.tracking.store import open_store
+from gwmatter.tracking.sweeps import jobs_of
 
 ROOT = Path(__file__).parents[1]
 GWMATTER = [sys.executable, "-m", "gwmatter"]
@@ -33,10 +34,8 @@ def sweep(study, *overrides):
     experiments = [store.experiment(study)]
     command = f"`gwmatter train -m {' '.join(overrides)}`"
     parents = store.client.search_runs(experiments, "tags.`gwmatter.sweep` != ''")
-    (parent,) = [run for run in parents if run.data.tags["mlflow.note.content"] == command]
-    query = f"tags.`{PARENT}` = '{parent.info.run_id}' AND attributes.status = 'FINISHED'"
-    runs = store.client.search_runs(experiments, query, order_by=["start_time ASC"])
-    return list({run.data.tags["gwmatter.overrides"]: run for run in runs}.values())
+    (parent,) = [run for run in parents if run.data.tags["mlflow.note.content"].startswith(command)]
+    return [job.run for job in jobs_of(store, parent.info.run_id)]
 
 
 def pick(runs, **params):

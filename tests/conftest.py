@@ -18,6 +18,8 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "")
     monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    # Or a test would resume the runs of an earlier one.
+    shutil.rmtree(Path(os.environ["GWMATTER_CACHE"], "checkpoints"), ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

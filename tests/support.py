@@ -3,14 +3,17 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pandas as pd
+import requests
 
 COMMAND = [sys.executable, "-m", "gwmatter"]
 QUICK = ("model=lightgbm", "split.repeats=1")
@@ -62,6 +65,26 @@ def wait_for(condition, seconds=90, step=0.05):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(step)
     return result
+
+
+@contextmanager
+def serving(*command, env=None):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    server = subprocess.Popen(
+        [*command, "--port", str(port)], start_new_session=True, env=os.environ | (env or {})
+    )
+
+    def is_up():
+        with suppress(requests.ConnectionError):
+            return requests.get(f"http://127.0.0.1:{port}/health", timeout=60).ok
+
+    try:
+        wait_for(is_up, step=0.2)
+        yield f"http://127.0.0.1:{port}", port
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
 
 
 def all_runs(store):

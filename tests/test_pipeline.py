@@ -1,15 +1,25 @@
+import subprocess
+import sys
 from importlib import resources
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hydra.utils import instantiate
+from sklearn.dummy import DummyClassifier
 from support import QUICK, QUICK_MAPS, all_runs
 
 from gwmatter import pipeline
 from gwmatter.config import compose_config
 from gwmatter.errors import InputError
-from gwmatter.remnant.merger_table import EMBEDDED
+from gwmatter.learn.evaluation.report import tuning_report
+from gwmatter.learn.fitting import Recipe
+from gwmatter.learn.neural import NetworkClassifier
+from gwmatter.learn.tuning import Tuner
+from gwmatter.plan import make_plan
+from gwmatter.remnant.mergers import Mergers
+from gwmatter.remnant.readers.mergers.table import EMBEDDED
 from gwmatter.tracking import load_model
 from gwmatter.tracking.runs import Run
 
@@ -105,8 +115,10 @@ def test_tuning_a_network_prunes_logs_curves_and_registers(store):
     )
     assert 0 < result.metrics["tune_pruned"] < 7
     assert len(store.client.get_metric_history(result.run_id, "validation_loss")) == 2
-    assert "tuned.learning_rate" in store.client.get_run(result.run_id).data.params
-    assert load_model("models:/supernova@champion").about["run"] == result.run_id
+    params = store.client.get_run(result.run_id).data.params
+    assert params["model.learning_rate"] == params["tuned.learning_rate"] != "0.003"
+    assert {"figures/loss_curves.png", "figures/inputs.png"} <= artifacts(result)
+    assert load_model("models:/supernova/1").about["run"] == result.run_id
 
 
 @pytest.mark.parametrize(
@@ -139,7 +151,7 @@ def test_models_of_maps_go_through_the_same_pipeline(store, overrides, name, out
     import mlflow.pyfunc
 
     result = pipeline.train(*QUICK_MAPS, *overrides)
-    assert mlflow.pyfunc.load_model(f"models:/{name}@champion").predict(
+    assert mlflow.pyfunc.load_model(f"models:/{name}/1").predict(
         result.plan.data.inputs[:7].astype("f4")
     ).shape == (7, outputs)
 
@@ -159,11 +171,14 @@ def test_a_table_with_no_eos_falls_back_to_a_stratified_split_unless_one_was_cho
         (["dataset.classifier=d"], "a, b or c"),
         (["dataset.evidence=[hearsay]"], "picks from"),
         (["split.repeats=many"], "split.repeats"),
-        (["split.splitter.n_splits=40"], "cannot be drawn"),
+        (["split.splitter.n_splits=40"], "too few for 40 folds"),
         (["model=gbdt", "model.estimator.max_depth=-1"], "max_depth"),
         (["dataset.classifier=a", "register=remnant"], "other inputs or classes"),
         (["seed=-1"], "seed"),
-        (["model.estimator.ordinal.slope_scale=wide"], "slope_scale must be a number"),
+        (
+            ["model=average", "model.estimator.ordinal.slope_scale=wide"],
+            "slope_scale must be a number",
+        ),
         ([*QUICK_MAPS, "model=average"], "dataset=mergers"),
         ([*QUICK_MAPS, "model=ridge"], "dataset.maps=fine"),
         ([*QUICK_MAPS, "model=dense", "balance=smote"], "no classes to balance"),
@@ -179,3 +194,66 @@ def test_what_cannot_work_is_refused_before_any_store_is_made(overrides, cause):
     with pytest.raises(InputError, match=cause):
         pipeline.train(*overrides)
     assert not Path("mlruns").exists()
+
+
+def test_the_final_model_sees_every_row_and_stops_where_the_folds_did(store):
+    result = pipeline.train("model=gbdt", "dataset.classifier=a", "split.repeats=1")
+    trees = load_model(f"runs:/{result.run_id}/model").estimator
+    # Six rows may or may not be prompt.
+    assert trees.estimators_[0, 0].tree_.n_node_samples[0] == 354
+    plan = result.plan
+    stops = [plan.recipe.fit(plan.data.take(f.train)).estimator.n_estimators_ for f in plan.folds]
+    assert trees.n_estimators_ == sorted(stops)[2]
+
+
+class Fragile(DummyClassifier):
+    def __init__(self, power=0):
+        super().__init__()
+        self.power = power
+
+    def predict_proba(self, X):
+        return super().predict_proba(X) * (np.nan if self.power > 1 else 1)
+
+
+def test_a_trial_that_predicts_nan_fails_and_the_study_goes_on():
+    data = Mergers().load()
+    study = Tuner("grid", space={"power": [0, 2, 1]}).search(Recipe(Fragile()), data)
+    states = {trial.params["power"]: trial.state.name for trial in study.trials}
+    assert states == {0: "COMPLETE", 1: "COMPLETE", 2: "FAIL"}
+    assert tuning_report(study).metrics["tune_failed"] == 1
+    with pytest.raises(InputError, match="NaN in every trial"):
+        Tuner("grid", space={"power": [2, 3]}).search(Recipe(Fragile()), data)
+
+
+def test_a_new_version_keeps_the_supernova_benchmark():
+    """The value is that of version 0.1.0. If this fails, the events have changed: undo that, or
+    change `_EVENTS_SINCE` in the dataset."""
+    code = (
+        "import gwmatter; gwmatter.__version__ = '9.9'\n"
+        "from gwmatter import config, plan\n"
+        "made = plan.make_plan(config.compose_config('dataset=supernovae', 'dataset.events=80'))\n"
+        "print(made.tags()['benchmark'], made.data.rows['statistic'].mean())"
+    )
+    benchmark, statistic = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert (benchmark, float(statistic)) == ("17514d834c5e", pytest.approx(60.3074, rel=1e-4))
+
+
+def test_python_and_yaml_agree_on_defaults():
+    config = compose_config("dataset=supernovae", "tune=optuna")
+    network = NetworkClassifier().get_params()
+    assert config["trainer"].items() <= network.items()
+    for node in (config["dataset"], config["tune"], compose_config()["dataset"]):
+        built = instantiate(node, _convert_="all")
+        needed = {"method": built.method} if isinstance(built, Tuner) else {}
+        assert built == type(built)(**needed)
+
+
+def test_no_dataset_may_take_anothers_name():
+    for name in ("remnant-eos-b", "supernova-fine-slope", "supernova-cwb"):
+        with pytest.raises(InputError, match="use register=remnant or a new name"):
+            pipeline.train(f"register={name}")
+
+
+def test_two_seeds_give_two_names():
+    names = [make_plan(compose_config(text)).run_name for text in ("seed=1", "split.seed=1")]
+    assert [name.split()[-1] for name in names] == ["seed=1", "split.seed=1"]

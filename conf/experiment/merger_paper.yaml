@@ -4,6 +4,9 @@ defaults:
   - override /model: gbdt
   - override /tune: grid
 
+# The paper has no approximate gravity, and most of the later rows are only bounds, which it drops.
+dataset:
+  path: embedded:mergers
 explain: true
 hydra:
   mode: MULTIRUN

@@ -1,8 +1,9 @@
 # @package _global_
-# The remnant model in the package. Its twin that knows the EOS adds dataset.max_mass=true
-# model=ordinal; each has the lowest held-out loss of its kind.
+# The remnant model in the package. Its twin that knows the EOS adds dataset.max_mass=true. The
+# form is chosen inside each training side, so the scores are not those of the best of several.
 defaults:
-  - override /model: average
+  - override /model: corrected
+  - override /tune: grid
 
 split:
-  repeats: 10
+  repeats: 5

@@ -6,11 +6,6 @@ estimator:
   dropout: 0.2
   learning_rate: 0.003
   weight_decay: 0.05
-  batch_size: ${trainer.batch_size}
-  max_epochs: ${trainer.max_epochs}
-  patience: ${trainer.patience}
-  accelerator: ${trainer.accelerator}
-  precision: ${trainer.precision}
 search:
   learning_rate: {low: 0.0002, high: 0.02, log: true}
   dropout: {low: 0.0, high: 0.5}

@@ -1,4 +1,4 @@
-# The merger paper's trees with scikit-learn's default settings: the baseline.
+# scikit-learn's default trees. The paper's classifier is `gbdt` with tune=grid.
 estimator:
   _target_: sklearn.ensemble.GradientBoostingClassifier
 search:

@@ -15,17 +15,23 @@ from experiments.tools import write_results
 SECTIONS = {"baselines": baselines.measure, "commands": commands.measure}
 HERE = Path(__file__).parent.resolve()
 
-os.environ.pop("MLFLOW_TRACKING_URI", None)
-results = {
-    "Machine": (
-        f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python "
-        f"{platform.python_version()}."
-    )
-}
-for name in sys.argv[1:] or SECTIONS:
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        os.environ["GWMATTER_CACHE"] = f"{scratch}/cache"
-        results |= SECTIONS[name]()
-        os.chdir(HERE)
-write_results(HERE, results)
+
+def main():
+    os.environ.pop("MLFLOW_TRACKING_URI", None)
+    results = {
+        "Machine": (
+            f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python "
+            f"{platform.python_version()}."
+        )
+    }
+    for name in sys.argv[1:] or SECTIONS:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chdir(scratch)
+            os.environ["GWMATTER_CACHE"] = f"{scratch}/cache"
+            results |= SECTIONS[name]()
+            os.chdir(HERE)
+    write_results(HERE, results)
+
+
+if __name__ == "__main__":
+    main()

@@ -8,7 +8,7 @@ from experiments.benchmarks import inputs
 from experiments.benchmarks.timing import call, command, process
 from experiments.tools import ROOT, markdown
 
-from gwmatter.remnant.merger_table import EMBEDDED
+from gwmatter.remnant.readers.mergers.table import EMBEDDED
 
 STOCK = Path(__file__).parent.resolve() / "stock"
 
@@ -25,11 +25,34 @@ def remnant():
     ]
 
 
+def population():
+    from gwmatter.remnant import predict, predict_each
+
+    table, answers, verdicts = inputs.binaries(1000), [], []
+    some = table[:60].to_dict("records")
+    predict_each(table[:2]), predict(**some[0])
+    ours = call(lambda: answers.append(predict_each(table))) / len(table)
+    stock = call(lambda: verdicts.extend(predict(**binary) for binary in some)) / len(some)
+    single = [[*v.probabilities.values(), *v.intervals["prompt"]] for v in verdicts]
+    names = [*verdicts[0].probabilities, "prompt_low", "prompt_high"]
+    gap = 100 * np.abs(answers[0][names][: len(some)].to_numpy() - single).max()
+    label = f"predict_each, within {gap:.1f} points of the single verdicts (ms a binary)"
+    return [label, "a loop over predict", 1e3 * stock, 1e3 * ours]
+
+
 def sweep():
     seeds = f"seed={','.join(map(str, range(24)))}"
-    stock, _ = process(sys.executable, STOCK / "sweep.py", "-m", f"+{seeds}", f"+path={EMBEDDED}")
-    ours, _ = command("train", "-m", "model=gbdt_default", "dataset.classifier=a", seeds)
-    return ["24-job sweep (s)", "basic launcher, autolog and log_model", stock, ours]
+    stock, _ = process(
+        sys.executable,
+        STOCK / "sweep.py",
+        "-m",
+        "hydra/launcher=joblib",
+        f"+{seeds}",
+        f"+path={EMBEDDED}",
+    )
+    same = ("model=gbdt_default", "dataset.classifier=a", "dataset.path=embedded:mergers")
+    ours, _ = command("train", "-m", *same, seeds)
+    return ["24-job sweep (s)", "joblib launcher, autolog and log_model", stock, ours]
 
 
 def generation():
@@ -75,7 +98,7 @@ def training():
 
 
 def measure():
-    rows = [remnant(), generation(), *training(), sweep()]
+    rows = [remnant(), population(), generation(), *training(), sweep()]
     cells = [
         [task, f"{ours:.3g}", f"{stock:.3g}", f"{stock / ours:.1f}", name]
         for task, name, stock, ours in rows

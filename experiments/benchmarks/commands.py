@@ -29,8 +29,7 @@ def row(name, size, measured, python=None):
     ]
 
 
-def verdicts():
-    yield row("--help", "", command("--help", repeats=5))
+def remnants():
     for samples, suffix in (
         (8000, "hdf5"),
         (80_000, "hdf5"),
@@ -46,6 +45,19 @@ def verdicts():
             command("remnant", path, repeats=2),
             call(partial(remnant.predict, path), 2),
         )
+    for count in (1000, 10_000):
+        inputs.binaries(count).to_csv(path := f"binaries-{count}.csv", index=False)
+        measured = command("remnant", path, "--each", "--csv", "answers.csv")
+        python = call(partial(remnant.predict_each, path))
+        yield row("remnant --each", f"{count:,} binaries", measured, python)
+    yield row(
+        "threshold", "5 mass ratios", command("threshold", repeats=2), call(remnant.threshold)
+    )
+
+
+def verdicts():
+    yield row("--help", "", command("--help", repeats=5))
+    yield from remnants()
     for seconds, rate in ((32, 4096), (320, 16384), (4096, 4096)):
         files, bounce, size = (
             inputs.strain(seconds, rate),
@@ -90,8 +102,30 @@ def training():
     }
     for size, overrides in cases.items():
         measured = command("train", *overrides)
-        shutil.rmtree(os.environ["GWMATTER_CACHE"], ignore_errors=True)
-        yield row("train", size, measured, call(partial(pipeline.train, *overrides)))
+        yield row("train", size, measured, uncached(call, partial(pipeline.train, *overrides)))
+
+
+def evaluating():
+    events = ("dataset=supernovae", "dataset.seed=1")
+    cases = {
+        "217 mergers": ("remnant", "csv", f"dataset.path={inputs.mergers(1)}"),
+        "2,170 mergers": ("remnant", "csv", f"dataset.path={inputs.mergers(10)}"),
+        "1,000 supernovae": ("supernova-fine", "hdf5", *events, "dataset.events=1000"),
+        "10,000 supernovae": ("supernova-fine", "hdf5", *events, "dataset.events=10000"),
+    }
+    for size, (name, suffix, *overrides) in cases.items():
+        arguments, out = (f"shipped:{name}", *overrides), f"exported.{suffix}"
+        measured = uncached(command, "evaluate", *arguments)
+        python = uncached(call, partial(pipeline.evaluate, *arguments))
+        yield row("evaluate", size, measured, python)
+        measured = uncached(command, "dataset", *overrides, "--out", out)
+        python = uncached(call, partial(pipeline.dataset, *overrides, out=out))
+        yield row("dataset", size, measured, python)
+
+
+def uncached(measure, *arguments):
+    shutil.rmtree(os.environ["GWMATTER_CACHE"], ignore_errors=True)
+    return measure(*arguments)
 
 
 def store_commands():
@@ -134,4 +168,8 @@ def ui(port=5917):
 
 def measure():
     header = ["command", "size", "seconds", "peak MB", "seconds in Python, once imported"]
-    return {"Every command": markdown(header, [*verdicts(), *training(), *store_commands()])}
+    return {
+        "Every command": markdown(
+            header, [*verdicts(), *training(), *evaluating(), *store_commands()]
+        )
+    }

@@ -8,8 +8,8 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from gwmatter.remnant.merger_table import EMBEDDED
-from gwmatter.supernova.curves import noise_curve
+from gwmatter.remnant.readers.mergers.table import EMBEDDED
+from gwmatter.supernova.readers.curves import noise_curve
 
 START = 1264316101
 
@@ -35,6 +35,13 @@ def posterior(samples, suffix):
         with h5py.File(path, "w") as file:
             file["IMRPhenomPv2NRT_lowSpin_posterior"] = table.to_records(index=False)
     return path
+
+
+def binaries(count):
+    rng = np.random.default_rng(count)
+    return pd.DataFrame(
+        {"mass_1": rng.uniform(1.2, 2, count), "mass_2": rng.uniform(1.1, 1.5, count)}
+    )
 
 
 def mergers(copies):

@@ -8,7 +8,7 @@ import numpy as np
 from experiments.tools import data_folder, markdown, pick, sweep, write_results
 from matplotlib.figure import Figure
 
-from gwmatter.learn.summary import with_interval
+from gwmatter.learn.scoring.summary import with_interval
 from gwmatter.remnant import predict
 from gwmatter.tracking import load_model
 
@@ -97,44 +97,51 @@ def metric_table(runs, names):
     return markdown(["", "paper", "ours, A", "ours, B", "ours, C"], rows)
 
 
-posteriors = [Path(name) for name in sys.argv[1:]]
-if not posteriors and os.environ.get("GWMATTER_TEST_DATA"):
-    posteriors = [
-        data_folder() / "posteriors" / name
-        for name in ("GW170817_GWTC-1.hdf5", "GW190425_GWTC-2.1_low_spin.npz")
-    ]
-runs = sweep("merger_paper", "experiment=merger_paper")
-models = {
-    c: load_model(f"runs:/{pick(runs, dataset__classifier=c, split='by_eos').info.run_id}/model")
-    for c in "abc"
-}
-decision_maps(models["a"])
-importances = dict(
-    zip(
-        (f"gini_{name}" for name in INPUTS),
-        ("0.60 (A)", "0.20 (A)", "0.14 (A)", "0.04 (A)"),
-        strict=True,
+def main():
+    posteriors = [Path(name) for name in sys.argv[1:]]
+    if not posteriors and os.environ.get("GWMATTER_TEST_DATA"):
+        posteriors = [
+            data_folder() / "posteriors" / name
+            for name in ("GW170817_GWTC-1.hdf5", "GW190425_GWTC-2.1_low_spin.npz")
+        ]
+    runs = sweep("merger_paper", "experiment=merger_paper")
+    models = {
+        c: load_model(
+            f"runs:/{pick(runs, dataset__classifier=c, split='by_eos').info.run_id}/model"
+        )
+        for c in "abc"
+    }
+    decision_maps(models["a"])
+    importances = dict(
+        zip(
+            (f"gini_{name}" for name in INPUTS),
+            ("0.60 (A)", "0.20 (A)", "0.14 (A)", "0.04 (A)"),
+            strict=True,
+        )
     )
-)
-doubts = {
-    "mutual_information_auroc": "0.99 (A)",
-    "mutual_information_aupr": "0.79 (A)",
-    "entropy_auroc": "",
-    "entropy_aupr": "",
-    "entropy_threshold": "0.3, 0.06, 0.09",
-}
-write_results(
-    HERE,
-    {
-        "Table 1: scores": table_1(runs),
-        "Table 2: percent in each class, in order of lifetime": table_2(models, posteriors)
-        if posteriors
-        else "No posterior was given.",
-        "Threshold of prompt collapse": (
-            f"`lambda_tilde` {threshold(models['a']):.0f}; the paper has about 310."
-        ),
-        "Importance of each input": metric_table(runs, importances),
-        "Spotting misclassified rows, with EOS held out": metric_table(runs, doubts),
-        "Decision maps": "![Probability of prompt collapse](decision_maps.png)",
-    },
-)
+    doubts = {
+        "mutual_information_auroc": "0.99 (A)",
+        "mutual_information_aupr": "0.79 (A)",
+        "entropy_auroc": "",
+        "entropy_aupr": "",
+        "entropy_threshold": "0.3, 0.06, 0.09",
+    }
+    write_results(
+        HERE,
+        {
+            "Table 1: scores": table_1(runs),
+            "Table 2: percent in each class, in order of lifetime": table_2(models, posteriors)
+            if posteriors
+            else "No posterior was given.",
+            "Threshold of prompt collapse": (
+                f"`lambda_tilde` {threshold(models['a']):.0f}; the paper has about 310."
+            ),
+            "Importance of each input": metric_table(runs, importances),
+            "Spotting misclassified rows, with EOS held out": metric_table(runs, doubts),
+            "Decision maps": "![Probability of prompt collapse](decision_maps.png)",
+        },
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -9,7 +9,7 @@ import pandas as pd
 from experiments.tools import held_out, markdown, real_manifest, sweep, write_results
 from matplotlib.figure import Figure
 
-from gwmatter.learn.summary import with_interval
+from gwmatter.learn.scoring.summary import with_interval
 from gwmatter.supernova.dataset import Supernovae
 
 HERE = Path(__file__).parent
@@ -55,9 +55,9 @@ def half_distance(table, column="answered_right"):
     return float(np.exp(grid[np.argmax(curve < 0.5)]))
 
 
-def gain(noise, column):
+def gain(tables, column):
     """Ours over the paper's, with a 90% interval from a paired bootstrap over events."""
-    paper, ours = results[noise]["the paper's"], results[noise]["ours"]
+    paper, ours = tables["the paper's"], tables["ours"]
     paper, ours = (table[["distance_kpc", column]] for table in (paper, ours))
     samples = np.random.default_rng(0).integers(len(ours), size=(200, len(ours)))
     ratios = [
@@ -70,16 +70,16 @@ def gain(noise, column):
     )
 
 
-def reach_table(column):
+def reach_table(results, column):
     rows = [
         [
             noise,
             *(f"{half_distance(table, column):.1f}" for table in tables.values()),
-            gain(noise, column),
+            gain(tables, column),
         ]
         for noise, tables in results.items()
     ]
-    return markdown(["noise", *METHODS, "ours over the paper's"], rows)
+    return markdown(["noise", *results["O3"], "ours over the paper's"], rows)
 
 
 def by_snr(tables):
@@ -130,7 +130,7 @@ def quiet_signals():
     return pd.DataFrame(ratios).T
 
 
-def draw(quiet):
+def draw(results, quiet):
     figure = Figure(figsize=(11, 7), layout="constrained")
     for axes, (noise, tables) in zip(
         figure.subplots(2, 2, sharey=True).flat, results.items(), strict=True
@@ -161,39 +161,49 @@ def draw(quiet):
     figure.savefig(HERE / "reach.png", dpi=80)
 
 
-METHODS = {
-    "the paper's": tuned("model=cnn", "dataset.maps=image"),
-    "ours": tuned("model=ridge", "dataset.maps=fine"),
-    "the limit": ["model=likelihood", "dataset.maps=fine"],
-}
-results = {
-    noise: {name: events(noise, *overrides) for name, overrides in METHODS.items()}
-    for noise in SCALES
-}
-others = {
-    f"the paper's CNN, untuned, on {maps} maps": events("O3", "model=cnn", f"dataset.maps={maps}")
-    for maps in ("image", "coarse", "fine")
-}
-quiet = quiet_signals() if os.environ.get("GWMATTER_TEST_DATA") else pd.DataFrame()
-draw(quiet)
-scaled = [
-    [noise, *(f"{half_distance(results[noise]['ours']) * ratio:.1f}" for ratio in quiet.loc[noise])]
-    for noise in quiet.index
-]
-write_results(
-    HERE,
-    {
-        "Distance of 50% accuracy (kpc), with an undetected event counted as wrong": reach_table(
-            "answered_right"
-        ),
-        "The same, with every event classified, detected or not": reach_table("right"),
-        "Accuracy against SNR in O3, with an undetected event counted as wrong": by_snr(
-            results["O3"] | others
-        ),
-        "Our distance (kpc) for a signal as quiet as the Fornax files": markdown(
-            ["noise", *quiet], scaled
-        ),
-        "Slopes of detected events at 10 kpc in O3": slopes_at_10_kpc(),
-        "Accuracy against distance": "![Accuracy against distance](reach.png)",
-    },
-)
+def main():
+    methods = {
+        "the paper's": tuned("model=cnn", "dataset.maps=image"),
+        "ours": tuned("model=ridge", "dataset.maps=fine"),
+        "the limit": ["model=likelihood", "dataset.maps=fine"],
+    }
+    results = {
+        noise: {name: events(noise, *overrides) for name, overrides in methods.items()}
+        for noise in SCALES
+    }
+    others = {
+        f"the paper's CNN, untuned, on {maps} maps": events(
+            "O3", "model=cnn", f"dataset.maps={maps}"
+        )
+        for maps in ("image", "coarse", "fine")
+    }
+    quiet = quiet_signals() if os.environ.get("GWMATTER_TEST_DATA") else pd.DataFrame()
+    draw(results, quiet)
+    scaled = [
+        [
+            noise,
+            *(f"{half_distance(results[noise]['ours']) * ratio:.1f}" for ratio in quiet.loc[noise]),
+        ]
+        for noise in quiet.index
+    ]
+    write_results(
+        HERE,
+        {
+            "Distance of 50% accuracy (kpc), with an undetected event counted as wrong": (
+                reach_table(results, "answered_right")
+            ),
+            "The same, with every event classified, detected or not": reach_table(results, "right"),
+            "Accuracy against SNR in O3, with an undetected event counted as wrong": by_snr(
+                results["O3"] | others
+            ),
+            "Our distance (kpc) for a signal as quiet as the Fornax files": markdown(
+                ["noise", *quiet], scaled
+            ),
+            "Slopes of detected events at 10 kpc in O3": slopes_at_10_kpc(),
+            "Accuracy against distance": "![Accuracy against distance](reach.png)",
+        },
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -4,23 +4,19 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from experiments.tools import data_folder, markdown, real_manifest, write_results
+from experiments.supernova_verdict import gates
+from experiments.supernova_verdict.sky import with_and_without
+from experiments.supernova_verdict.strain import GALACTIC_CENTRE, PAIRS, STRAIN
+from experiments.tools import markdown, real_manifest, write_results
 from tqdm import tqdm
 
-from gwmatter.learn.metrics import point_scores
-from gwmatter.learn.model import Model
+from gwmatter.pipeline import evaluate
 from gwmatter.supernova import predict
-from gwmatter.supernova.dataset import Supernovae
 from gwmatter.supernova.injection import inject
 from gwmatter.supernova.plots import verdict_figure
-from gwmatter.supernova.verdict import SHIPPED
 
 HERE = Path(__file__).parent
-STRAIN = data_folder() / "strain"
-PAIRS = {
-    int(h1.stem.split("-")[-2]): [h1, h1.with_name(h1.name.replace("H-H1", "L-L1"))]
-    for h1 in sorted(STRAIN.glob("H-*"))
-}
+SHIPPED = ["shipped:supernova-fine", "shipped:supernova-fine-slope"]
 # The range of slopes that reasonable fits to each noise-free signal give, in Hz/s.
 RANGES = {
     "s15 LS220": (1250, 1440),
@@ -44,14 +40,10 @@ TRANSIENTS = [
     1264316116.42,
     1186741855.77,
 ]
-GALACTIC_CENTRE = {"ra": 266.4, "dec": -29.0}
 
 
-def fresh_events():
+def fresh_events(events=5000):
     """Seed 101 shares nothing with the training sets, and no training noise was real."""
-    classifier, estimator = (
-        Model.load(SHIPPED / name) for name in ("supernova-fine", "supernova-fine-slope")
-    )
     cases = {
         f"{distance} kpc, {name}": {"distance_kpc": distance} | settings
         for distance in (1, 5, 10)
@@ -61,31 +53,18 @@ def fresh_events():
             "sky_known": 0,
             "bounce_error_ms": 20,
         },
-        "10 kpc, H1 alone": {"detectors": ["H1"]},
-        "10 kpc, H1, L1 and V1": {"detectors": ["H1", "L1", "V1"]},
+        "10 kpc, H1 alone": {"detectors": "[H1]"},
+        "10 kpc, H1, L1 and V1": {"detectors": "[H1,L1,V1]"},
         "10 kpc, wide family": {"family": "wide"},
     }
     rows = []
     for name, settings in cases.items():
-        source = Supernovae(
-            **{"events": 5000, "maps": "fine", "seed": 101, "distance_kpc": 10} | settings
-        )
-        classes, slopes = source.load(), source.load(regression=True)
-        scores = point_scores(classes, classifier.predict(classes.inputs)) | point_scores(
-            slopes, estimator.predict(slopes.inputs)
-        )
-        rows.append(
-            [
-                name,
-                *(
-                    f"{x:.3f}"
-                    for x in (
-                        classes.answered.mean(),
-                        *(scores[m] for m in ("accuracy", "ece", "bias", "coverage")),
-                    )
-                ),
-            ]
-        )
+        settings = {"events": events, "seed": 101, "distance_kpc": 10} | settings
+        overrides = [f"dataset.{key}={value}" for key, value in settings.items()]
+        classes, slopes = evaluate(SHIPPED, *overrides, "tracking.experiment=supernova_verdict")
+        scores = {"answered": 1} | classes.metrics | slopes.metrics
+        names = ("answered", "accuracy", "ece", "bias", "coverage")
+        rows.append([name, *(f"{scores[metric]:.3f}" for metric in names)])
     return markdown(
         ["events", "detected", "accuracy", "calibration error", "slope bias", "slope coverage"],
         rows,
@@ -181,14 +160,24 @@ def simulations(folder):
     )
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    write_results(
-        HERE,
-        {
-            "Simulations in real strain, with and without a sky position (Hz/s)": simulations(
-                scratch
-            ),
-            "Fresh phenomenological signals, 5,000 a row": fresh_events(),
-            "False-alarm probability in real strain": false_alarms(),
-        },
-    )
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        write_results(
+            HERE,
+            {
+                "Simulations in real strain, with and without a sky position (Hz/s)": simulations(
+                    scratch
+                ),
+                "Fresh phenomenological signals, 5,000 a row": fresh_events(),
+                "False-alarm probability in real strain": false_alarms(),
+                "False alarms in gated real strain": gates.false_alarms(),
+                "Signals of SNR 25 beside gates, in real H1 and L1 strain": gates.signals(),
+                "Signals in Gaussian noise, with and without the true sky position": (
+                    with_and_without()
+                ),
+            },
+        )
+
+
+if __name__ == "__main__":
+    main()

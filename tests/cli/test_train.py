@@ -7,7 +7,7 @@ import pytest
 from support import QUICK, all_runs, gwmatter, json_lines, refusal
 
 from gwmatter import pipeline
-from gwmatter.remnant.merger_table import EMBEDDED
+from gwmatter.remnant.readers.mergers.table import EMBEDDED
 
 NO_NETWORK = """
 import sys

@@ -1,11 +1,15 @@
+import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from PIL import Image
 from support import GPS, QUICK_MAPS, gwmatter, json_lines, posterior, refusal
 
 from gwmatter import pipeline, remnant, supernova
+from gwmatter.errors import InputError
 
 
 def imported_by(*arguments):
@@ -42,7 +46,7 @@ def test_one_bad_file_does_not_stop_the_rest_and_python_agrees():
 
 def test_the_text_leads_with_prompt_collapse_and_ends_with_advice():
     text = gwmatter("remnant", "--chirp-mass", 1.44).stdout
-    assert text.startswith("Prompt collapse >99%")
+    assert text.startswith("Prompt collapse 99%")
     assert text.splitlines()[2].split()[-4:] == ["none", "pulsars", "current", "(used)"]
     assert "does not mean no light" in " ".join(text.split("For follow-up")[1].split())
 
@@ -85,10 +89,35 @@ def test_a_supernova_verdict_with_the_papers_network_agrees_with_python(store):
         "--bounce",
         "2020-01-29T06:54:43",
         "--model",
-        "models:/supernova@champion",
+        "models:/supernova/1",
         "--plot",
         "out.png",
     )
-    expected = supernova.predict(made["files"], GPS, model=load_model("models:/supernova@champion"))
+    expected = supernova.predict(made["files"], GPS, model=load_model("models:/supernova/1"))
     assert row == expected.to_dict() and row["detected"]
     assert Image.open("out.png").width > 500
+
+
+def test_a_message_names_what_its_reader_would_type():
+    table = posterior().rename(columns={"lambda_1": "tide_a", "lambda_2": "tide_b"})
+    table.to_csv("samples.csv")
+    assert "or --column ignore=tide_a" in refusal("remnant", "samples.csv")
+    assert "give --distance-mpc or --redshift" in refusal(
+        "remnant", "--chirp-mass", 1.2, "--frame", "detector"
+    )
+    with pytest.raises(InputError, match=re.escape("or `columns={'ignore': 'tide_a'}`")):
+        remnant.predict(table)
+
+
+def test_only_the_commands_know_their_flags():
+    """Apart from MLflow's and git's own, in the two modules that run those."""
+    root = Path(remnant.__file__).parents[1]
+    texts = [
+        (path.name, node.value)
+        for path in root.rglob("*.py")
+        if "cli" not in path.parts[len(root.parts) :]
+        and path.name not in ("ui.py", "provenance.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    assert [pair for pair in texts if re.search(r"(?<![\w-])--[a-z]", pair[1])] == []

@@ -1,4 +1,8 @@
+import bz2
+import gzip
 import io
+import lzma
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -6,8 +10,8 @@ import pandas as pd
 import pytest
 
 from gwmatter.errors import InputError
-from gwmatter.files import tables
 from gwmatter.files.export import write_csv
+from gwmatter.files.formats import MAX_BYTES
 from gwmatter.files.tables import name_lookup, read_numbers, read_table
 
 LOOKUP = name_lookup({"mass": ("m",), "lambda_tilde": ()})
@@ -47,6 +51,7 @@ def test_ordinary_ways_of_saving_read_alike(text):
         ("mass,lambda_tilde\n1.35,400\n#DIV/0!,300\n", "line 3: mass is '#DIV/0!'"),
         ("mass,Mass\n1,2\n", "two columns"),
         ("a,b\n1,2\n", "no header"),
+        ('// saved\n{\n"mass": [\n1\n]}', "JSON with other text"),
         ("mass,lambda_tilde\n", "no rows"),
     ],
 )
@@ -80,12 +85,61 @@ def test_numbers_need_no_header(text):
 
 def test_an_oversized_file_is_refused_unread():
     with Path("huge").open("wb") as file:
-        file.truncate(tables.MAX_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     with pytest.raises(InputError, match="larger than"):
         read_numbers(Path("huge"))
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma])
+def test_compression_is_seen_through_whatever_the_name(packer):
+    Path("table").write_bytes(packer.compress(b"mass lambda_tilde\n1.35 400\n"))
+    assert read_table(Path("table"), LOOKUP).numbers("mass").tolist() == [1.35]
+    assert read_numbers(Path("table")).tolist() == [[1.35, 400]]
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"", "empty"),
+        (b"%PDF-1.7\nmass lambda_tilde\n1 2\n", "a PDF document"),
+        ("mass lambda_tilde\n1 2\n".encode("utf-16"), "UTF-16"),
+        (gzip.compress(b"\x89HDF\r\n", mtime=0), "HDF5"),
+    ],
+)
+def test_what_is_not_text_is_named(content, kind):
+    Path("table.txt").write_bytes(content)
+    for reader in (read_numbers, lambda path: read_table(path, LOOKUP)):
+        with pytest.raises(InputError, match=f"is {kind}.*; give a table"):
+            reader(Path("table.txt"))
+
+
+@pytest.mark.parametrize("start", ["", "mass lambda_tilde\n1 2\n", 'mass,note\n1,"two\n'])
+def test_an_endless_line_is_refused_unread(start):
+    Path("table.txt").write_text(start + "1 " * 10_000_000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=r"line \d is longer than"):
+            read_table(Path("table.txt"), LOOKUP)
+        assert tracemalloc.get_traced_memory()[1] < 2_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_too_many_rows_are_refused_before_any_is_read():
+    Path("table.txt").write_text("mass,lambda_tilde\nragged\n" + "1,2\n" * 5000)
+    with pytest.raises(InputError, match="more than 2,000 rows"):
+        read_table(Path("table.txt"), LOOKUP, most_rows=2000)
 
 
 def test_exported_text_is_no_formula():
     written = io.StringIO()
     write_csv(pd.DataFrame({"name": ["=1+1", "-0.5", "plain"], "x": [-1, 2, 3]}), written)
     assert written.getvalue().split() == ["name,x", "'=1+1,-1", "-0.5,2", "plain,3"]
+
+
+def test_a_first_row_with_a_faulty_cell_is_no_title():
+    Path("numbers").write_text("Run 3 at 1.4 kpc\n0.5 oops\n1.5 2\n")
+    with pytest.raises(InputError, match="line 2: column 2 is 'oops'"):
+        read_numbers(Path("numbers"))
+    Path("numbers").write_text("Run 3 at 1.4 kpc\n1.5 2\n")
+    assert read_numbers(Path("numbers")).tolist() == [[1.5, 2]]

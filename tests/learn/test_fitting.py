@@ -30,7 +30,7 @@ class Spy(ClassifierMixin, BaseEstimator):
 
 @pytest.fixture(scope="module")
 def mergers():
-    return Mergers().load()
+    return Mergers(path="embedded:mergers").load()
 
 
 def test_validation_rows_are_whole_groups_and_are_never_balanced(mergers):
@@ -127,7 +127,7 @@ def test_a_foreign_class_needs_trust(mergers):
     from imblearn.pipeline import Pipeline
 
     Recipe(Pipeline([("guess", DummyClassifier())])).fit(mergers).save(Path("model"))
-    with pytest.raises(InputError, match=r"imblearn.*--trust"):
+    with pytest.raises(InputError, match=r"imblearn.*trust=True"):
         Model.load("model")
     assert Model.load("model", trust=True).predict(mergers.inputs)[0] == pytest.approx(
         np.array([31, 7, 14, 40]) / 92
@@ -148,3 +148,31 @@ def test_a_later_format_is_refused(mergers):
 def test_a_model_refuses_impossible_inputs(mergers, column, value):
     with pytest.raises(InputError, match=column):
         Recipe(LightGBM()).fit(mergers).predict(mergers.inputs.assign(**{column: value}))
+
+
+@pytest.mark.parametrize("estimator", [OrdinalLogit(members=10), MonotoneBoosting(members=10)])
+def test_an_upper_bound_rules_out_the_later_classes(estimator):
+    inputs = np.linspace(-1, 1, 90)[:, None]
+    kinds = np.array([[1, 0, 0, 0], [0, 1, 1, 0], [0, 0, 0, 1]], bool)
+    possible = kinds[np.digitize(inputs[:, 0], [-0.4, 0.4])]
+    fitted = estimator.fit(inputs, possible.argmax(axis=1), possible)
+    given = fitted.predict_proba([[-0.8], [0], [0.8]])
+    assert ((given * kinds).sum(axis=1) > 0.8).all()
+
+
+@pytest.mark.parametrize("estimator", [OWN[0], *OWN[2:]], ids=lambda each: type(each).__name__)
+def test_columns_are_taken_by_name(mergers, estimator):
+    table, prompt = mergers.inputs, mergers.targets[:, 0]
+    fitted = clone(estimator).fit(table, prompt)
+    reordered = table[table.columns[::-1]]
+    assert np.array_equal(fitted.predict_proba(reordered), fitted.predict_proba(table))
+    with pytest.raises(ValueError, match="total_mass"):
+        fitted.predict_proba(table.rename(columns={"total_mass": "mass"}))
+
+
+@pytest.mark.parametrize("name", ["model.json", "estimator.json", "arrays.npz"])
+def test_a_damaged_model_gets_one_line(mergers, name):
+    Recipe(OrdinalLogit(members=2)).fit(mergers).save(Path("model"))
+    Path("model", name).write_bytes(Path("model", name).read_bytes()[:40])
+    with pytest.raises(InputError, match="model: cannot be read as a model"):
+        Model.load("model")

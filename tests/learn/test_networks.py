@@ -11,11 +11,12 @@ from sklearn.dummy import DummyClassifier
 
 from gwmatter.errors import InputError
 from gwmatter.learn.dataset import Dataset
-from gwmatter.learn.evaluation import HeldOut, check_final_fit
+from gwmatter.learn.evaluation.cross_validation import check_final_fit
 from gwmatter.learn.fitting import Recipe
 from gwmatter.learn.model import Model
 from gwmatter.learn.networks import PaperCNN
 from gwmatter.learn.neural import NetworkClassifier, NetworkRegressor
+from gwmatter.learn.scoring.held_out import HeldOut
 
 DENSE = "gwmatter.learn.networks.Dense"
 
@@ -60,7 +61,7 @@ def test_a_saved_network_answers_the_same_and_names_no_foreign_class_unasked():
     )
     saved = Path("model/estimator.json")
     saved.write_text(json.dumps(json.loads(saved.read_text()) | {"network": "elsewhere.Network"}))
-    with pytest.raises(InputError, match="--trust"):
+    with pytest.raises(InputError, match="trust=True"):
         Model.load("model")
 
 
@@ -70,7 +71,7 @@ def test_a_final_fit_that_is_far_worse_than_its_folds_is_an_error():
     data = Dataset("test", np.zeros((20, 1, 2, 2)), np.eye(2, dtype=bool)[labels], ("a", "b"), rows)
     guessing = Recipe(DummyClassifier()).fit(data)
     check_final_fit(guessing, data, HeldOut(data, np.full((20, 2), 0.5), np.zeros(20)))
-    with pytest.raises(RuntimeError, match="the final fit"):
+    with pytest.raises(InputError, match="the final fit"):
         check_final_fit(guessing, data, HeldOut(data, 0.1 + 0.8 * data.targets, np.zeros(20)))
 
 
@@ -79,7 +80,7 @@ def test_networks_import_without_the_tracking_stack():
         "import sys; sys.modules.update(dict.fromkeys(['hydra', 'mlflow', 'lightgbm', "
         "'optuna', 'lal', 'h5py']));"
         "import gwmatter.learn.neural, gwmatter.learn.networks;"
-        "assert 'pytorch_lightning' not in sys.modules; import gwmatter.learn.training, "
+        "assert 'pytorch_lightning' not in sys.modules; import gwmatter.learn.neural.loop, "
         "gwmatter.supernova.networks"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
@@ -94,3 +95,24 @@ def test_the_gpu_predicts_as_the_cpu_does():
         for device in ("cpu", "cuda")
     )
     assert gpu.predict_proba(inputs) == pytest.approx(cpu.predict_proba(inputs), abs=0.02)
+
+
+def test_a_network_that_was_kept_on_the_cpu_predicts_there(monkeypatch):
+    inputs = np.random.default_rng(0).normal(size=(300, 1, 4, 4)).astype("f4")
+    network = NetworkClassifier(DENSE, max_epochs=1, accelerator="cpu").fit(
+        inputs, np.arange(300) % 2
+    )
+    expected = network.predict_proba(inputs)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert np.array_equal(network.predict_proba(inputs), expected)
+
+
+def test_a_network_that_is_told_where_to_stop_keeps_the_temperature():
+    inputs, epochs = np.random.default_rng(0).normal(size=(20, 1, 4, 4)).astype("f4"), []
+    network = NetworkClassifier(DENSE, max_epochs=9).fit(
+        inputs,
+        np.arange(20) % 2,
+        on_epoch=lambda epoch, _: epochs.append(epoch),
+        stopping={"epochs": 3, "temperature": 1.7},
+    )
+    assert epochs == [0, 1, 2] and network.predictor_.temperature == 1.7

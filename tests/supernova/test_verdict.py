@@ -5,13 +5,14 @@ import h5py
 import numpy as np
 import pytest
 from gwpy.timeseries import TimeSeries
-from support import GPS, write_chirp, write_gwosc
+from support import GPS, gwmatter, write_chirp, write_gwosc
 
 from gwmatter.errors import InputError
 from gwmatter.supernova import predict
-from gwmatter.supernova.axes import EOS_SLOPES
 from gwmatter.supernova.injection import inject
-from gwmatter.supernova.observation import to_gps
+from gwmatter.supernova.physics.axes import EOS_SLOPES
+from gwmatter.supernova.plots import verdict_figure
+from gwmatter.supernova.search.observation import to_gps
 from gwmatter.supernova.verdict import eos_probabilities
 
 BOUNCE = GPS + 16.3
@@ -130,14 +131,34 @@ def test_noise_and_a_loud_glitch_get_no_slope():
     } == {None}
 
 
-def test_a_detector_that_a_glitch_swamps_is_set_aside():
+@pytest.mark.parametrize(("time", "struck"), [(0.3, 1), (0.3, 2), (0, 2)])
+def test_a_loud_glitch_or_bounce_is_cut_out_and_the_ridge_is_found(time, struck):
     files = inject(noise="O3", bounce=BOUNCE, eos="DD2", snr=40, out="out")["files"]
-    h1, l1 = (TimeSeries.read(path) for path in files)
-    h1.value[round((BOUNCE + 0.3 - h1.t0.value) * 4096)] += 1e-18
-    verdict = predict([h1, l1], BOUNCE)
-    assert verdict.slope == predict(l1, BOUNCE).slope is not None
-    assert "swamps H1" in " ".join(verdict.assumptions)
-    assert not predict(h1, BOUNCE).detected
+    strain = [TimeSeries.read(path) for path in files]
+    for series in strain[:struck]:
+        series.value[round((BOUNCE + time - series.t0.value) * 4096)] += 1e-18
+    verdict = predict(strain, BOUNCE)
+    assert verdict.slope["median"] == pytest.approx(1398, rel=0.1) and verdict.snr < 44
+    assert f"H1 has a short, loud transient at {time:+.2f} s" in " ".join(verdict.assumptions)
+
+
+@pytest.mark.parametrize("snr", [15, 40, 1000])
+def test_the_true_position_keeps_a_signal_in_the_polarisation_that_is_barely_felt(snr):
+    sky, bounce = {"ra": 266.4, "dec": -29}, 1264316117
+    made = inject(noise="O3", eos="SFHo", snr=snr, seed=3, bounce=bounce, out="out", **sky)
+    for verdict in (predict(made["files"], bounce), predict(made["files"], bounce, **sky)):
+        assert verdict.detected and verdict.snr == pytest.approx(snr, rel=0.2)
+        assert verdict.slope["median"] == pytest.approx(2131, rel=0.1)
+
+
+def test_the_text_hides_the_same_star_column_and_gives_the_floor_as_a_limit():
+    files = inject(noise="O3", bounce=BOUNCE, eos="SFHo", snr=40, out="out")["files"]
+    command = ["supernova", *files, "--bounce", BOUNCE]
+    text = gwmatter(*command).stdout
+    assert "probability at most 0.0005" in text and "star like" not in text and ">99%" not in text
+    assert "star like" in gwmatter(*command, "--same-star").stdout
+    assert "at most 0.0005" in verdict_figure(predict(files, BOUNCE)).axes[0].get_title()
+    assert "at most" not in verdict_figure(predict(files, BOUNCE - 8)).axes[0].get_title()
 
 
 @pytest.mark.parametrize(

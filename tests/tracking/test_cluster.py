@@ -3,6 +3,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from browsing import walk_through_the_ui
 from support import QUICK, all_runs, gwmatter, json_lines
 
 from gwmatter.tracking import load_model
@@ -50,3 +51,7 @@ def test_a_database_password_in_a_users_config_is_not_saved(tmp_path_factory):
         "train", "-m", "--config-dir", folder, "tracking=lab", *QUICK, "dataset.classifier=a,b"
     )
     assert_nowhere(urlsplit(uri).password, done, open_store(uri))
+
+
+def test_the_walk_through_the_ui_on_the_server():
+    walk_through_the_ui(open_store(os.environ["GWMATTER_TEST_SERVER"]))

@@ -11,6 +11,8 @@ from gwmatter import pipeline
 from gwmatter.tracking import load_model, registry
 from gwmatter.tracking.store import open_store
 
+pytestmark = pytest.mark.slow
+
 NETWORK = (
     "dataset=supernovae",
     "dataset.events=300",

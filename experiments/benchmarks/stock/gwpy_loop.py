@@ -5,9 +5,9 @@ from gwpy.frequencyseries import FrequencySeries
 from gwpy.timeseries import TimeSeries
 from PIL import Image
 
-from gwmatter.supernova.curves import noise_curve
-from gwmatter.supernova.detectors import respond, sky_positions
-from gwmatter.supernova.waveforms import plain
+from gwmatter.supernova.physics.detectors import respond, sky_positions
+from gwmatter.supernova.physics.waveforms import plain
+from gwmatter.supernova.readers.curves import noise_curve
 
 # The whitening filter spoils a second at each end, so three seconds is the least that works.
 SECONDS, RATE = 3, 4096

@@ -1,4 +1,8 @@
-"""The same jobs logged the stock way. Only the final fit is autologged, to spare it 15 more."""
+"""The same jobs, as a careful user would log them with stock Hydra and MLflow.
+
+They run on every core through Hydra's joblib launcher. Only the final fit is autologged, and the
+model's requirements are given, because inferring them takes seconds.
+"""
 
 import os
 
@@ -37,9 +41,15 @@ def job(config):
         mlflow.sklearn.autolog(log_models=False)
         model.fit(inputs, prompt)
         mlflow.sklearn.log_model(
-            model, name="model", input_example=inputs[:2], serialization_format="cloudpickle"
+            model,
+            name="model",
+            input_example=inputs[:2],
+            serialization_format="cloudpickle",
+            pip_requirements=["scikit-learn"],
         )
 
 
 if __name__ == "__main__":
+    # Workers that create the store at once crash.
+    mlflow.MlflowClient("sqlite:///stock.db").search_experiments()
     job()

@@ -1,37 +1,41 @@
-"""The Hydra application behind ``gwmatter train``."""
+"""The Hydra application behind ``train``, ``evaluate`` and ``dataset``."""
 
 import os
 import re
-import shlex
 import sys
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import click
 import hydra
 import yaml
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from gwmatter.cli import sweep
-from gwmatter.cli.output import complain, note, table, working
-from gwmatter.config import PACKAGE, plain_config
+from gwmatter.cli.options import find_users_modules, using_store
+from gwmatter.cli.output import complain, note, with_flags
+from gwmatter.cli.tasks import Task, Train
+from gwmatter.config import PACKAGE, Config, as_typed, plain_config, upgraded, without_secrets
 from gwmatter.errors import InputError, require
-from gwmatter.tracking.credentials import redact
 
 
-def launch(arguments: list[str]) -> int:
+def launch(task: Task, arguments: list[str]) -> int:
     _check_config_folder(arguments)
-    sys.argv = ["gwmatter train", *filter(None, map(_prepare, arguments))]
+
+    def job(config: DictConfig) -> None:
+        _job(task, config)
+
     # Hydra would otherwise print its errors over many lines and exit with status 1.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     try:
-        with sweep.closing():
+        safe = [as_typed(text) for argument in arguments for text in without_secrets(argument)]
+        sys.argv = [f"gwmatter {task.command.split()[0]}", *safe]
+        with sweep.closing(task):
             hydra.main(f"pkg://{PACKAGE}", "config", version_base="1.3")(job)()
     except sweep.JobsFailed:
         return 1
@@ -43,32 +47,42 @@ def launch(arguments: list[str]) -> int:
     return 0
 
 
-def job(config: DictConfig) -> None:
+def _job(task: Task, config: DictConfig) -> None:
     context = HydraConfig.get()
+    # The store and the data are where the command was typed, whatever hydra.job.chdir says.
+    os.chdir(context.runtime.cwd)
+    folders = [
+        each.path for each in context.runtime.config_sources if each.provider == "command-line"
+    ]
     if context.mode == RunMode.MULTIRUN:
-        return sweep.run_job(plain_config(config, context))
+        return sweep.submit(task, plain_config(config, context), folders)
+    find_users_modules(*folders)
     try:
-        _run_and_print(plain_config(config, context))
+        task(plain_config(config, context), None)
     except (InputError, OmegaConfBaseException) as error:
         # Hydra would put a line of its own before the message.
-        complain(error)
+        complain(with_flags(str(error)))
         raise SystemExit(2) from None
 
 
 def repeat(run_id: str) -> int:
     """Run a stored config again, and say whether its metrics came out the same."""
-    with working("Reading the run"):
+    with using_store() as store:
         from gwmatter.tracking.runs import Run
-        from gwmatter.tracking.store import open_store
 
-        store = open_store()
-        config, earlier = Run(store, run_id).read_config(), store.client.get_run(run_id).data
+        stored = Run(store, run_id).read_yaml("config")
+        require("command" in stored, f"config.yaml of run {run_id} is damaged")
+        require(
+            "models" not in stored, f"run {run_id} trained nothing; run `gwmatter evaluate` again"
+        )
+        config, earlier = upgraded(cast(Config, stored)), store.client.get_run(run_id).data
     config["tracking"]["uri"] = store.uri
     # Sums over threads round differently, and relative paths start from the run's folder.
     os.environ["OMP_NUM_THREADS"] = earlier.params["threads"]
     if Path(config["command"]["folder"]).is_dir():
         os.chdir(config["command"]["folder"])
-    result = _run_and_print(config)
+    find_users_modules()
+    result = Train(resume=False)(config, None)
     changed = [
         name
         for name, value in result.metrics.items()
@@ -81,43 +95,6 @@ def repeat(run_id: str) -> int:
         + (f"{len(changed)} metrics differ." if changed else "the same metrics.")
     )
     return int(bool(changed))
-
-
-def _run_and_print(config: dict[str, Any]) -> Any:
-    with working("Loading"):
-        from gwmatter import pipeline
-        from gwmatter.learn.summary import HEADLINE, with_interval
-
-    result = pipeline.run(config)
-    first = [
-        f"{name}_{label}" for name in ("log_loss", "mcc") for label in result.plan.data.classes[:1]
-    ]
-    names = [
-        *HEADLINE,
-        *first * (len(result.plan.data.classes) > 2 and result.plan.data.is_table),
-        "answered",
-    ]
-    click.echo(f"{result.plan.run_name}\n  {result.plan.data.description}\n  run {result.run_id}")
-    rows = [(name, with_interval(result.metrics, name)) for name in names if name in result.metrics]
-    click.echo(table([("held out", "score [90% interval]"), *rows], "  "))
-    click.echo(result.registration)
-    click.echo(f"export MLFLOW_TRACKING_URI={shlex.quote(redact(result.store.uri))}")
-    return result
-
-
-def _prepare(argument: str) -> str | None:
-    """Keep a URI from Hydra, which saves its overrides, and quote a value that it cannot parse."""
-    key, equals, value = argument.partition("=")
-    if key.lstrip("+") == "tracking.uri":
-        os.environ["MLFLOW_TRACKING_URI"] = value.strip("'\"")
-        return "tracking.uri=null"
-    if not equals or argument.startswith("-") or value.startswith(("[", "{", "'", '"')):
-        return argument
-    try:
-        OverridesParser.create().parse_overrides([argument])
-    except (OverrideParseException, HydraException):
-        return f"{key}='" + value.replace("'", r"\'") + "'"
-    return argument
 
 
 def _check_config_folder(arguments: list[str]) -> None:

@@ -6,10 +6,12 @@ from typing import Any
 import click
 
 from gwmatter.cli.output import print_json, working
+from gwmatter.cli.supernova import channel_option
 
 
 @click.command()
 @click.argument("strain", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@channel_option
 @click.option("--noise", help="In place of STRAIN: O3, O4, ET, CE or a noise curve's file.")
 @click.option("--detectors", default="H1,L1", show_default=True, help="With --noise.")
 @click.option("--waveform", metavar="MANIFEST:NAME", help="A simulated waveform.")

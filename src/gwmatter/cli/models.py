@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from gwmatter.cli.output import note, print_json, table, working
+from gwmatter.cli.options import using_store
+from gwmatter.cli.output import note, print_json, table
 
 
 @click.group(invoke_without_command=True)
@@ -21,11 +22,10 @@ def models(context: click.Context, as_json: bool) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a version.")
 def list_versions(name: str | None, as_json: bool) -> None:
     """List every version, or describe those of one NAME."""
-    with working("Reading the store"):
+    with using_store() as store:
         from gwmatter.tracking import registry
-        from gwmatter.tracking.store import open_store
 
-        found = registry.versions(open_store(), name)
+        found = registry.versions(store, name)
     rows = [["name", "version", "alias", "model", "loss", "benchmark", "run"]]
     for version, is_champion in found:
         tags = version.tags
@@ -60,11 +60,12 @@ def list_versions(name: str | None, as_json: bool) -> None:
 @click.argument("version", type=int)
 def promote(name: str, version: int) -> None:
     """Make a VERSION the champion of its NAME."""
-    with working("Reading the store"):
+    with using_store() as store:
         from gwmatter.tracking import registry
-        from gwmatter.tracking.store import open_store
+        from gwmatter.tracking.standing import mark_standing
 
-        registry.promote(open_store(), name, version)
+        registry.promote(store, name, version)
+        mark_standing(store)
     click.echo(f"models:/{name}@champion is version {version}.")
 
 
@@ -73,9 +74,8 @@ def promote(name: str, version: int) -> None:
 @click.argument("folder", type=click.Path(path_type=Path))
 def export(model: str, folder: Path) -> None:
     """Copy a MODEL (a name, for its champion, or a URI) to a FOLDER that needs no store."""
-    with working("Reading the store"):
+    with using_store() as store:
         from gwmatter.tracking import registry
-        from gwmatter.tracking.store import open_store
 
-        registry.export(open_store(), model, folder)
+        registry.export(store, model, folder)
     click.echo(f"Exported to {folder}; use it with --model {folder}")

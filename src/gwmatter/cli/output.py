@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 import textwrap
 import threading
@@ -65,3 +66,19 @@ def working(message: str) -> Iterator[None]:
         yield
     finally:
         timer.cancel()
+
+
+def with_flags(text: str, command: click.Command | None = None) -> str:
+    """Turn Python's `name` and `name=value` into the options of a command, by default this one."""
+    options = (command or click.get_current_context().command).params
+    flags = {option.name: option.opts[0] for option in options if isinstance(option, click.Option)}
+
+    def as_flag(match: re.Match[str]) -> str:
+        if (flag := flags.get(match["name"])) is None:
+            return match[0]
+        if match["value"] in (None, "True"):
+            return flag
+        pairs = re.findall(r"'(.*?)': '(.*?)'", match["value"])
+        return " ".join(f"{flag} {value}" for value in [*map("=".join, pairs)] or [match["value"]])
+
+    return re.sub(r"`(?P<name>\w+)(=(?P<value>[^`]*))?`", as_flag, text)

@@ -1,27 +1,37 @@
 """``gwmatter remnant``"""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from gwmatter.cli.options import check_figure_path, open_model
-from gwmatter.cli.output import complain, paragraph, percent, print_json, table, working
+from gwmatter.cli.output import complain, note, print_json, with_flags, working
+from gwmatter.cli.remnant_text import in_full, in_rows, of_each
 from gwmatter.errors import InputError, require
 
-if TYPE_CHECKING:
-    from gwmatter.remnant import Verdict
-
 _MOST_PLOTTED = 20
-_MEANINGS = {
-    "prompt": "a black hole within 2 ms",
-    "short_lived": "collapses after 2 to 5 ms",
-    "long_lived": "collapses after 5 to 25 ms",
-    "hypermassive": "collapses after 2 to 25 ms",
-    "surviving": "lasts beyond 25 ms, and may still collapse",
-}
+_FOR_ONE_BINARY = (
+    "mass_1",
+    "mass_2",
+    "chirp_mass",
+    "lambda_tilde",
+    "chi_eff",
+    "tidal_prior",
+    "votes",
+    "plot",
+)
+
+
+def _parse_columns(
+    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, _, theirs = pair.partition("=")
+        require(name and theirs, f"--column takes NAME=THEIRS, such as lambda_1=l_a, not {pair}")
+        columns.setdefault(name.strip(), []).append(theirs)
+    return columns
 
 
 @click.command()
@@ -32,6 +42,19 @@ _MEANINGS = {
 @click.option("--lambda-tilde", type=float, help="The binary's tidal deformability.")
 @click.option("--chi-eff", type=float, help="The effective spin.")
 @click.option("--label", help="Which analysis in the file. [default: the low-spin one]")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME=THEIRS",
+    callback=_parse_columns,
+    help="Read the file's column THEIRS as NAME, or leave it out with ignore=THEIRS.",
+)
+@click.option(
+    "--tidal-prior",
+    type=click.Choice(["stars", "flat", "eos"]),
+    help="Uniform for each star, flat in lambda_tilde, or from an EOS. [default: the file's]",
+)
 @click.option(
     "--frame", type=click.Choice(["source", "detector"]), help="Of masses whose names do not tell."
 )
@@ -48,28 +71,35 @@ _MEANINGS = {
 @click.option(
     "--votes", is_flag=True, help="Count each sample's likeliest class, as the paper does."
 )
-@click.option("--plot", type=click.Path(path_type=Path), help="Draw the samples to this file.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a file.")
+@click.option("--each", is_flag=True, help="The file is a table of binaries: answer for each row.")
+@click.option("--csv", type=click.Path(path_type=Path), help="With --each, write the answers here.")
+@click.option("--plot", type=click.Path(path_type=Path), help="Draw the verdict to this file.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a file, or a row.")
 def remnant(
     files: tuple[Path, ...],
     eos: str,
     model: str | None,
     trust: bool,
+    each: bool,
+    csv: Path | None,
     plot: Path | None,
     as_json: bool,
     **options: Any,
 ) -> int:
     """What does this neutron-star merger leave behind?
 
-    FILES are posterior samples, GraceDB events or public alerts.
+    FILES are posterior samples, GraceDB events or public alerts; with --each, a table of binaries.
     """
+    if each:
+        return _each(files, csv, as_json, options | {"eos": eos, "plot": plot}, model, trust)
+    require(csv is None, "--csv is for --each")
     check_figure_path(plot)
     require(
         plot is None or len(files) <= _MOST_PLOTTED, f"--plot takes up to {_MOST_PLOTTED} files"
     )
     with working("Loading"):
         from gwmatter.remnant import predict
-        from gwmatter.remnant.eos import load_ensemble
+        from gwmatter.remnant.evidence.eos import load_ensemble
 
         options |= {
             "model": open_model(model, trust),
@@ -82,7 +112,7 @@ def remnant(
             with working(f"Reading {name}"):
                 verdict = predict(path, **options)
         except InputError as error:
-            complain(error)
+            complain(with_flags(str(error)))
             status = 2
             continue
         if as_json:
@@ -91,107 +121,44 @@ def remnant(
             verdict.answers.clear()
         verdicts[name] = verdict
     if verdicts and not as_json:
-        click.echo(_rows(verdicts) if len(files) > 1 else _in_full(*next(iter(verdicts.items()))))
+        for verdict in verdicts.values():
+            verdict.assumptions = list(map(with_flags, verdict.assumptions))
+        click.echo(in_rows(verdicts) if len(files) > 1 else in_full(*next(iter(verdicts.items()))))
     if verdicts and plot:
         with working("Drawing"):
             from gwmatter.remnant.plots import verdict_figure
 
-            verdict_figure(verdicts).savefig(plot, dpi=120)
+            titled = verdicts if files else {"the binary": verdict}
+            verdict_figure(titled).savefig(plot, dpi=150)
     return status
 
 
-def _in_full(name: str, verdict: Verdict) -> str:
-    prompt = verdict.probabilities["prompt"]
-    measured = [
-        f"{key.removesuffix('_source')} {value:.{0 if key == 'lambda_tilde' else 3}f}"
-        for key, value in verdict.inputs.items()
-        if value is not None
-    ]
-    names = [f"{eos} (used)" if eos == verdict.eos else eos for eos in verdict.prompt_by_eos]
-    side_by_side = [["what is known of the EOS", *names], ["prompt collapse", *_by_eos(verdict)]]
-    lines = [
-        f"Prompt collapse {percent(prompt)} (90% interval {_interval(verdict, 'prompt')}), "
-        f"not prompt {percent(1 - prompt)}{_mock_mark(verdict)}",
-        "",
-        table(side_by_side, "  "),
-        "",
-    ]
-    if len(verdict.probabilities) > 2:
-        rows = [
-            [label, percent(share), f"({_interval(verdict, label)})", _MEANINGS[label]]
-            for label, share in verdict.probabilities.items()
-        ]
-        lines += [table(rows, "  "), ""]
-    lines += [
-        f"{name}: {verdict.samples} samples, with medians" if verdict.samples > 1 else f"{name}:",
-        f"  {', '.join(measured)}",
-        f"Heavier body is a black hole: {percent(verdict.black_hole_primary)}. Outside the "
-        f"training data: {percent(verdict.outside_training)}.",
-        f"Model: {verdict.model}",
-        *(paragraph(sentence, "  - ") for sentence in verdict.assumptions),
-        "",
-    ]
-    if not verdict.trusted:
-        lines.append(paragraph(" ".join(["Do not rely on this answer.", *verdict.doubts])))
-    return "\n".join([*lines, paragraph(_advice(verdict))])
+def _each(
+    files: tuple[Path, ...],
+    csv: Path | None,
+    as_json: bool,
+    options: dict[str, Any],
+    model: str | None,
+    trust: bool,
+) -> int:
+    require(len(files) == 1, "--each takes one table of binaries")
+    for name in _FOR_ONE_BINARY:
+        given = options.pop(name)
+        require(given is None or given is False, f"`{name}` is for one binary; drop it or --each")
+    if csv is not None:
+        require(csv.resolve().parent.is_dir(), f"--csv {csv}: its folder does not exist")
+        require(csv.resolve() != files[0].resolve(), f"--csv {csv} would overwrite the table")
+    from gwmatter.files.export import write_csv
+    from gwmatter.remnant import predict_each
 
-
-def _rows(verdicts: dict[str, Verdict]) -> str:
-    sets = [f"eos={name}" for name in next(iter(verdicts.values())).prompt_by_eos]
-    rows = [["file", "prompt", "90% interval", *sets, "black hole", "trusted"]]
-    for name, verdict in verdicts.items():
-        prompt = [percent(verdict.probabilities["prompt"]), _interval(verdict, "prompt")]
-        cautions = [percent(verdict.black_hole_primary), "yes" if verdict.trusted else "no"]
-        rows.append([name + _mock_mark(verdict), *prompt, *_by_eos(verdict), *cautions])
-    sentences: dict[str, list[str]] = {}
-    for name, verdict in verdicts.items():
-        for sentence in verdict.assumptions + verdict.doubts:
-            sentences.setdefault(sentence, []).append(Path(name).name)
-    notes = [
-        paragraph(
-            f"{'All' if len(names) == len(verdicts) else ', '.join(names)}: {sentence}", "  - "
-        )
-        for sentence, names in sentences.items()
-    ]
-    return "\n".join([table(rows), "", *notes])
-
-
-def _by_eos(verdict: Verdict) -> list[str]:
-    return ["-" if share is None else percent(share) for share in verdict.prompt_by_eos.values()]
-
-
-def _mock_mark(verdict: Verdict) -> str:
-    from gwmatter.remnant.alerts import MOCK
-
-    return " (MOCK EVENT)" if MOCK in verdict.assumptions else ""
-
-
-def _interval(verdict: Verdict, label: str) -> str:
-    return " to ".join(map(percent, verdict.intervals[label]))
-
-
-def _advice(verdict: Verdict) -> str:
-    prompt = verdict.probabilities["prompt"]
-    if verdict.black_hole_primary > 0.25:
-        return (
-            "For follow-up: the heavier body may well be a black hole, and the odds above "
-            "hold only "
-            "if it is not. Any kilonova then depends on the lighter star being torn apart, "
-            "so search deep and red."
-        )
-    if prompt > 0.7:
-        return (
-            "For follow-up: a prompt black hole is likely, so expect a fainter, redder "
-            "kilonova than "
-            "GW170817's. That does not mean no light: unequal masses can still give a bright one."
-        )
-    if prompt < 0.3:
-        return (
-            "For follow-up: the remnant probably outlasts the merger, which favours a bright "
-            "kilonova "
-            "with early blue light. Observe early, and in blue bands too."
-        )
-    return (
-        "For follow-up: either fate is plausible. Early colours would tell them apart, so "
-        "observe early in both blue and red bands."
-    )
+    answers = predict_each(files[0], model=open_model(model, trust), **options)
+    for sentence in answers.attrs["assumptions"]:
+        note(with_flags(sentence))
+    if csv is not None:
+        write_csv(answers, csv)
+    if as_json:
+        for row in answers.astype(object).where(answers.notna(), None).to_dict("records"):
+            print_json(row)
+    else:
+        click.echo(of_each(answers, listed=csv is None))
+    return 0

@@ -1,21 +1,19 @@
 """``gwmatter runs``"""
 
-from __future__ import annotations
-
+from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, TextIO
+from pathlib import Path
+from typing import TextIO
 
 import click
 
-from gwmatter.cli.output import note, print_json, table, working
+from gwmatter.cli.options import check_figure_path, using_store
+from gwmatter.cli.output import note, print_json, working
 from gwmatter.errors import require
-
-if TYPE_CHECKING:
-    from gwmatter.tracking.leaderboard import Board
-    from gwmatter.tracking.store import Store
 
 _MOST_BOARDS = 5
 _TOP = 20
+_MOST_DRAWN = 40
 
 
 @click.command()
@@ -38,6 +36,11 @@ _TOP = 20
     flag_value="-",
     help="Write CSV, to a file if one is named.",
 )
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    help="Draw the scores, and against SNR, to this file.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a run.")
 def runs(
     filters: tuple[str, ...],
@@ -45,6 +48,7 @@ def runs(
     top: int | None,
     everything: bool,
     csv_file: TextIO | None,
+    plot: Path | None,
     as_json: bool,
 ) -> None:
     """Rank comparable runs.
@@ -54,12 +58,12 @@ def runs(
     require(
         all("=" in text for text in filters), "a filter has the form KEY=VALUE, such as model=gbdt"
     )
+    check_figure_path(plot)
     exporting = as_json or csv_file is not None
-    with working("Reading the store"):
+    with using_store() as store:
+        from gwmatter.cli.scores import print_board
         from gwmatter.tracking.leaderboard import boards
-        from gwmatter.tracking.store import open_store
 
-        store = open_store()
         found = boards(
             store,
             dict(text.split("=", 1) for text in filters),
@@ -83,43 +87,11 @@ def runs(
             print_board(store, board)
         if next(found, None):
             note("There are older benchmarks; --all shows them.")
+    if shown and plot:
+        with working("Drawing"):
+            from gwmatter.tracking.run_plots import boards_figure
 
-
-def print_board(store: Store, board: Board) -> None:
-    from gwmatter.learn.summary import with_interval
-
-    tags, best = board.tags, board.runs[0].data
-    names = dict.fromkeys(
-        n
-        for n in (board.metric, tags["loss_name"], "mcc", "accuracy", "bias", "coverage")
-        if n in best.metrics
-    )
-    click.echo(
-        f"{tags['name']}, split={best.params['split']}, benchmark {tags['benchmark']}: "
-        f"{tags['data']}"
-    )
-    rows = [
-        [
-            rank,
-            run.info.run_name,
-            *(with_interval(run.data.metrics, n) if n in run.data.metrics else "" for n in names),
-            run.info.run_id,
-        ]
-        for rank, run in enumerate(board.runs, 1)
-    ]
-    click.echo(table([["#", "run", *names, "id"], *rows], "  "))
-    if (lead := board.lead(store)) is not None:
-        verdict = (
-            "really better than"
-            if lead.low > 0
-            else "really worse than"
-            if lead.high < 0
-            else "not clearly better than"
-        )
-        click.echo(
-            f"  The first is {verdict} the second: {tags['loss_name']} lower by {lead.mean:.3f} "
-            f"(95% interval {lead.low:.3f} to {lead.high:.3f}, over {lead.groups} groups)."
-        )
-    if "flaw" in tags:
-        click.echo(f"  These scores may be optimistic: {tags['flaw']}.")
-    click.echo()
+            chosen = [
+                replace(board, runs=board.runs[:_MOST_DRAWN]) for board in shown[:_MOST_DRAWN]
+            ]
+            boards_figure(store, chosen).savefig(plot, dpi=110)

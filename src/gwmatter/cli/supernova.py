@@ -8,10 +8,18 @@ from typing import TYPE_CHECKING
 import click
 
 from gwmatter.cli.options import check_figure_path, open_model
-from gwmatter.cli.output import paragraph, percent, print_json, table, working
+from gwmatter.cli.output import paragraph, percent, print_json, table, with_flags, working
 
 if TYPE_CHECKING:
     from gwmatter.supernova.verdict import Verdict
+
+channel_option = click.option(
+    "--channel",
+    "channels",
+    multiple=True,
+    metavar="NAME",
+    help="The strain channel, in a file that has several. Repeat it for each detector.",
+)
 
 
 @click.command()
@@ -21,8 +29,14 @@ if TYPE_CHECKING:
 )
 @click.option("--ra", type=float, help="Right ascension in degrees.")
 @click.option("--dec", type=float, help="Declination in degrees.")
+@channel_option
 @click.option("--model", help="The classifier: a registry URI or a folder. [default: shipped]")
 @click.option("--slope-model", help="The slope estimator, likewise.")
+@click.option(
+    "--same-star",
+    is_flag=True,
+    help="Also show the EOS probabilities that hold only for a star like the training set's.",
+)
 @click.option("--trust", is_flag=True, help="Let a model's folder name classes of any package.")
 @click.option(
     "--plot", type=click.Path(path_type=Path), help="Draw the map and the ridge to this file."
@@ -33,8 +47,10 @@ def supernova(
     bounce: str,
     ra: float | None,
     dec: float | None,
+    channels: tuple[str, ...],
     model: str | None,
     slope_model: str | None,
+    same_star: bool,
     trust: bool,
     plot: Path | None,
     as_json: bool,
@@ -49,6 +65,7 @@ def supernova(
             bounce,
             ra=ra,
             dec=dec,
+            channels=channels,
             model=open_model(model, trust),
             slope_model=open_model(slope_model, trust),
         )
@@ -59,11 +76,11 @@ def supernova(
     if as_json:
         print_json(verdict.to_dict())
     else:
-        click.echo(_in_full(verdict))
+        click.echo(_in_full(verdict, same_star))
 
 
-def _in_full(verdict: Verdict) -> str:
-    chance = f"false-alarm probability {verdict.false_alarm_probability:.2g}"
+def _in_full(verdict: Verdict, same_star: bool) -> str:
+    chance = verdict.false_alarm_text
     if verdict.slope is None:
         lines = [f"No rising ridge is detected ({chance}), so there is no slope and no EOS."]
     else:
@@ -77,21 +94,19 @@ def _in_full(verdict: Verdict) -> str:
         if verdict.probabilities is None or verdict.probabilities_same_star is None:
             lines.append("That slope fits none of the equations of state that the model knows.")
         else:
+            columns = {"any star or code": verdict.probabilities}
+            if same_star:
+                columns["only for a star like the training set's"] = verdict.probabilities_same_star
             rows = [
-                [eos, percent(share), percent(verdict.probabilities_same_star[eos])]
-                for eos, share in verdict.probabilities.items()
+                [eos, *(percent(column[eos]) for column in columns.values())]
+                for eos in verdict.probabilities
             ]
-            lines.append(
-                table(
-                    [["EOS", "any star or code", "only for a star like the training set's"], *rows],
-                    "  ",
-                )
-            )
+            lines.append(table([["EOS", *columns], *rows], "  "))
     return "\n".join(
         [
             *lines,
             "",
             f"Models: {verdict.model}",
-            *(paragraph(s, "  - ") for s in verdict.assumptions),
+            *(paragraph(with_flags(s), "  - ") for s in verdict.assumptions),
         ]
     )

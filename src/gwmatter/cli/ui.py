@@ -4,7 +4,7 @@ import socket
 
 import click
 
-from gwmatter.cli.output import working
+from gwmatter.cli.options import using_store
 from gwmatter.errors import require
 
 
@@ -12,19 +12,20 @@ from gwmatter.errors import require
 @click.option("--port", type=click.IntRange(1, 65535), default=5000, show_default=True)
 def ui(port: int) -> None:
     """Open the store in MLflow's UI, on this machine only."""
-    with working("Opening the store"):
+    with using_store(create=True) as store:
         from gwmatter.tracking.credentials import redact
-        from gwmatter.tracking.store import open_store
         from gwmatter.tracking.ui import landing_page, serve
 
-        store = open_store(create=True)
-    if store.uri.startswith("http"):
-        click.echo(f"The store is a server with a UI of its own: {redact(store.uri)}")
+        page = landing_page(store)
+    if store.is_server:
+        click.echo(
+            f"The store is a server with a UI of its own:\n{redact(store.uri).rstrip('/')}{page}"
+        )
         return
     with socket.socket() as probe:
         require(
             probe.connect_ex(("127.0.0.1", port)),
             f"port {port} is in use; choose another with --port",
         )
-    click.echo(f"Starting the UI; Ctrl-C stops it.\nhttp://127.0.0.1:{port}{landing_page(store)}")
+    click.echo(f"Starting the UI; Ctrl-C stops it.\nhttp://127.0.0.1:{port}{page}")
     serve(store, port)

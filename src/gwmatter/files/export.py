@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+
+import pandas as pd
 
 
-def write_csv(table: Any, target: Path | IO[str]) -> None:
+def write_csv(table: pd.DataFrame, target: Path | IO[str]) -> None:
     """Write a DataFrame, with a quote mark before any text that would be run as a formula."""
     formula = r"^(?![-+]?[\d.]+(e[-+]?\d+)?$)([=+\-@\t\r])"
     table = table.copy()
@@ -17,4 +19,5 @@ def write_csv(table: Any, target: Path | IO[str]) -> None:
         }
         if any(cell != safe for cell, safe in escaped.items()):
             table[name] = table[name].map(lambda cell, escaped=escaped: escaped.get(cell, cell))
-    table.to_csv(target, index=False)
+    header = [re.sub(formula, r"'\2", str(name)) for name in table]
+    table.to_csv(target, index=False, header=header)

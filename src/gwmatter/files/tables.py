@@ -1,21 +1,25 @@
 """Text tables as people save them: any usual separator, title rows, comments, decimal commas."""
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from gwmatter.errors import InputError, require
+from gwmatter.files.lines import (
+    COMMENT,
+    MAX_TITLE_LINES,
+    is_comment,
+    is_faulty_row,
+    is_numeric,
+    read_lines,
+    split,
+)
 
-MAX_BYTES = 4 * 2**30
-MAX_TITLE_LINES = 1000
-_MOST_LINES_A_CELL = 100
 _SEPARATORS = ("\t", ";", "|", ",", " ")
-_COMMENT = "#%"
 _EMPTY = ("", "na", "n/a", "null", "none", "-")
 _TEXT = np.dtypes.StringDType()
 
@@ -39,12 +43,16 @@ def name_lookup(spellings: Mapping[str, Iterable[str]]) -> Callable[[str], str |
 
 @dataclass
 class Table:
-    """Columns of text cells, and where each row stands in its file."""
+    """Columns of text cells, and where each row stands in its file.
+
+    ``header`` has the names as they are written, with those of the columns that were not read.
+    """
 
     cells: dict[str, np.ndarray]
     places: np.ndarray
     decimal_comma: bool = False
     place: str = "line"
+    header: list[str] = field(default_factory=list)
 
     @classmethod
     def from_values(cls, columns: Mapping[str, Sequence[object]]) -> "Table":
@@ -99,34 +107,47 @@ class Table:
             raise self.fault(name, row, "it must be a number") from None
 
 
-def read_table(path: Path, lookup: Callable[[str], str | None]) -> Table:
-    """The columns that ``lookup`` names, under its names for them."""
-    lines = _lines(path)
+def read_table(
+    path: Path,
+    lookup: Callable[[str], str | None],
+    most_rows: int | None = None,
+    remedy: str = "save it as UTF-8 text with a header",
+) -> Table:
+    """The columns that ``lookup`` names, under its names for them.
+
+    ``remedy`` is the advice for a file in which it names none.
+    """
+    lines = read_lines(path, most_rows)
     above: list[tuple[int, str]] = []
     for number, line in islice(lines, MAX_TITLE_LINES):
         above.append((number, line))
-        if len(above) > 20 and _is_numeric(line):
+        if len(above) > 20 and is_numeric(line):
             break
 
+    require(
+        not any(re.match(r'"[^"]+": *[\[{\d]', line) for _, line in above),
+        "looks like JSON with other text before it; remove that text",
+    )
+
     def known(line: str, separator: str) -> int:
-        return len({lookup(cell) for cell in _split(line.lstrip(_COMMENT), separator)} - {None})
+        return len({lookup(cell) for cell in split(line.lstrip(COMMENT), separator)} - {None})
 
     # The header is the line that names most columns: a title may name one or two in passing.
     scores = [
-        (known(line, separator), line[0] not in _COMMENT, -index, -rank)
+        (known(line, separator), line[0] not in COMMENT, -index, -rank)
         for index, (_, line) in enumerate(above)
         for rank, separator in enumerate(_SEPARATORS)
     ]
     count, _, index, rank = max(scores, default=(0, False, 0, 0))
-    require(count, "no header row names a known column; save it as UTF-8 text with a header")
+    require(count, f"no header row names a known column; {remedy}")
     separator = _SEPARATORS[-rank]
-    header = _split(above[-index][1].lstrip(_COMMENT), separator)
+    header = split(above[-index][1].lstrip(COMMENT), separator)
     wanted = pick_columns(header, lookup)
     body = (
         (number, cells)
         for source in (above[-index + 1 :], lines)
         for number, line in source
-        if not _is_comment(line) and (cells := _split(line, separator)) != header
+        if not is_comment(line) and (cells := split(line, separator)) != header
     )
     return _collect(body, wanted, header)
 
@@ -148,63 +169,30 @@ def pick_columns(header: Sequence[str], lookup: Callable[[str], str | None]) -> 
 
 def read_numbers(path: Path) -> np.ndarray:
     """A (row, column) array from a table of numbers, less any text above it."""
-    lines = _lines(path)
-    first = next((row for row in islice(lines, MAX_TITLE_LINES) if _is_numeric(row[1])), None)
-    if first is None:
+    lines = read_lines(path)
+    above = (0, "#")
+    for first in islice(lines, MAX_TITLE_LINES):
+        if is_numeric(first[1]):
+            break
+        above = first
+    else:
         raise InputError("holds no rows of numbers; save it as UTF-8 text")
     text = first[1].strip()
     spaced = " " in text and ", " not in text
     separator = next((s for s in "\t;|" if s in text), " " if spaced or "," not in text else ",")
-    cells = _split(first[1], separator)
+    cells = split(first[1], separator)
     wanted = {f"column {k + 1}": k for k, cell in enumerate(cells) if cell.strip()}
     body = (
-        (number, _split(line, separator))
-        for source in ([first], lines)
+        (number, split(line, separator))
+        for source in ([above] * is_faulty_row(above[1], first[1]), [first], lines)
         for number, line in source
-        if not _is_comment(line)
+        if not is_comment(line)
     )
     table = _collect(body, wanted, cells)
     columns = [table.numbers(name) for name in wanted]
     for name, column in zip(wanted, columns, strict=True):
         table.check(name, np.isfinite(column), "it must be a finite number")
     return np.column_stack(columns)
-
-
-def check_size(path: Path) -> None:
-    require(path.stat().st_size <= MAX_BYTES, f"is larger than {MAX_BYTES // 2**30} GiB; thin it")
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    check_size(path)
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        numbered = enumerate(file, 1)
-        for number, line in numbered:
-            # A spreadsheet's quoted cell may hold line breaks.
-            if line.count('"') % 2 and line[0] not in _COMMENT and re.search(r'(^|[,;\t|])"', line):
-                for _, more in islice(numbered, _MOST_LINES_A_CELL):
-                    line = f"{line.rstrip()} {more}"
-                    if line.count('"') % 2 == 0:
-                        break
-            if line.strip(' \t\n,;|"'):
-                yield number, line.lstrip(" ").rstrip("\n")
-
-
-def _is_comment(line: str) -> bool:
-    """A spreadsheet's #N/A or #DIV/0! in the first column is a bad cell, and no comment."""
-    return line[0] in _COMMENT and not re.match(r"#(N/A|[A-Z/0]+[!?])", line)
-
-
-def _split(line: str, separator: str) -> list[str]:
-    if '"' in line:
-        return next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
-    return line.split(None if separator == " " else separator)
-
-
-def _is_numeric(line: str) -> bool:
-    """Whether the line is two numbers or more, and nothing else."""
-    cells = [cell for cell in re.split(r'[\s,;|"]+', line) if cell]
-    number = r"(?i)[-+\u2212]?(\d+\.?\d*|\.\d+)([ed][-+]?\d+)?|[-+]?(nan|inf)"
-    return len(cells) > 1 and all(re.fullmatch(number, cell) for cell in cells)
 
 
 def _collect(
@@ -228,7 +216,7 @@ def _collect(
             chunks[name].append(np.array([cells[position] for _, cells in chunk], _TEXT))
     require(places, "has a header but no rows")
     columns = {name: np.concatenate(parts) for name, parts in chunks.items()}
-    return Table(columns, np.array(places), _has_decimal_commas(columns.values()))
+    return Table(columns, np.array(places), _has_decimal_commas(columns.values()), header=header)
 
 
 def _has_decimal_commas(columns: Iterable[np.ndarray]) -> bool:

@@ -2,23 +2,38 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
+from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 
 from gwmatter.learn.dataset import Dataset
-from gwmatter.learn.model import flat
+from gwmatter.learn.interface.contracts import (
+    Sampler,
+)
+from gwmatter.learn.interface.estimators import CheckedEstimator
+from gwmatter.learn.interface.features import flat
 
 
-class Smote(BaseEstimator):
+class Smote(CheckedEstimator):
     """imbalanced-learn's SMOTE, with fewer neighbours when a class is too small for them."""
 
     def __init__(self, k_neighbors: int = 5, random_state: int | None = None) -> None:
         self.k_neighbors = k_neighbors
         self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        """Only checks the rows, as imbalanced-learn's samplers do."""
+        self._training_rows(X, y)
+        return self
 
     def fit_resample(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         from imblearn.over_sampling import SMOTE
@@ -42,7 +57,7 @@ def class_weights(data: Dataset) -> np.ndarray:
     return weights
 
 
-def resample(data: Dataset, sampler: Any, seed: int) -> Dataset:
+def resample(data: Dataset, sampler: Sampler, seed: int) -> Dataset:
     """Resample the rows that have one class, and keep the others as they are."""
     sampler = clone(sampler)
     if "random_state" in sampler.get_params():
@@ -61,5 +76,5 @@ def resample(data: Dataset, sampler: Any, seed: int) -> Dataset:
     balanced = data.take(np.append(source, np.flatnonzero(~single)))
     features = np.vstack([drawn * scale, features[~single]])
     if data.is_table:
-        return replace(balanced, inputs=pd.DataFrame(features, columns=data.layout))
+        return replace(balanced, inputs=pd.DataFrame(features, columns=list(data.inputs)))
     return replace(balanced, inputs=features.reshape(-1, *data.layout))

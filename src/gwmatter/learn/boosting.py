@@ -1,15 +1,21 @@
 """LightGBM, stopped early on groups that were set aside, and saved as its own text."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import lightgbm
 import numpy as np
+from sklearn.utils import Tags
 
+from gwmatter.cores import cores
 from gwmatter.errors import InputError
-from gwmatter.learn.base import StoredClassifier, Validation
-from gwmatter.learn.cores import cores
-from gwmatter.learn.model import flat
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+    Stopping,
+    Validation,
+)
+from gwmatter.learn.interface.estimators import StoredClassifier, row_weights
+from gwmatter.learn.interface.features import flat
 from gwmatter.learn.storage import Stored
 
 
@@ -18,7 +24,7 @@ def threads_for(features: np.ndarray) -> int:
     return 1 if features.size < 10**5 else cores()
 
 
-def base_params(features: np.ndarray) -> dict[str, Any]:
+def base_params(features: np.ndarray) -> dict[str, object]:
     repeatable = {"deterministic": True, "force_col_wise": True}
     return repeatable | {"verbose": -1, "min_data_in_bin": 1, "num_threads": threads_for(features)}
 
@@ -26,9 +32,10 @@ def base_params(features: np.ndarray) -> dict[str, Any]:
 @dataclass
 class BoostedTrees(Stored):
     text: str
+    columns: list[str] | None = None
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        features = flat(X)
+    def predict_proba(self, X: Inputs) -> np.ndarray:
+        features = flat(X, self.columns)
         booster = lightgbm.Booster(model_str=self.text)
         given = np.asarray(booster.predict(features, num_threads=threads_for(features)))
         return given if given.ndim == 2 else np.column_stack([1 - given, given])
@@ -63,28 +70,38 @@ class LightGBM(StoredClassifier):
         self.patience = patience
         self.random_state = random_state
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
     def fit(
         self,
-        X: Any,
+        X: Inputs,
         y: np.ndarray,
         sample_weight: np.ndarray | None = None,
         validation: Validation = None,
-    ) -> "LightGBM":
-        features = flat(X)
-        train = lightgbm.Dataset(features, self._encode(y), weight=sample_weight)
+        stopping: Stopping | None = None,
+    ) -> Self:
+        rows, y = self._training_rows(X, y)
+        features, weight = flat(rows), row_weights(sample_weight, len(y))
+        train = lightgbm.Dataset(features, self._encode(y), weight=weight)
         params = (
             self.get_params() | base_params(features) | {"subsample_freq": 1, "objective": "binary"}
         )
         if len(self.classes_) > 2:
             params |= {"objective": "multiclass", "num_class": len(self.classes_)}
         rounds, patience, checks = params.pop("n_estimators"), params.pop("patience"), []
+        if stopping is not None:
+            rounds = round(stopping["trees"])
         if validation is not None:
             labels = np.searchsorted(self.classes_, validation[1])
-            checks = [train.create_valid(flat(validation[0]), labels)]
+            checks = [train.create_valid(flat(self._rows(validation[0])), labels)]
             params["early_stopping_round"] = patience
         try:
             booster = lightgbm.train(params, train, rounds, checks)
         except lightgbm.basic.LightGBMError as error:
             raise InputError(f"LightGBM refuses its settings: {error}") from None
-        self.predictor_ = BoostedTrees(booster.model_to_string())
+        self.predictor_ = BoostedTrees(booster.model_to_string(), self._columns)
+        self.stopping_ = {"trees": booster.best_iteration or rounds}
         return self

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
 
 from gwmatter.files.cache import fingerprint
+from gwmatter.learn.interface.contracts import (
+    Layout,
+)
+from gwmatter.learn.interface.features import flat
+from gwmatter.learn.interface.records import Settings
+from gwmatter.learn.model import Model
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,22 +31,29 @@ class Dataset:
     array of values. ``rows`` has at least ``id``, ``group`` and ``answered``; a row that is not
     answered trains nothing and scores as no answer.
     ``name`` is the one that models register under, and ``settings`` travel with them.
+
+    ``axes`` are the columns of ``rows`` along which a run is scored. ``coordinates`` give a map's
+    rows and columns by name, and ``quantity`` names the values with their unit. Rows with one
+    ``origin`` are copies in all that a model could memorise; by default it is a hash of the inputs.
     """
 
     name: str
-    inputs: Any
+    inputs: pd.DataFrame | np.ndarray
     targets: np.ndarray
     classes: tuple[str, ...]
     rows: pd.DataFrame
     description: str = ""
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
     figures: Callable[[], Iterator[tuple[str, Figure]]] | None = None
+    axes: tuple[str, ...] = ()
+    coordinates: dict[str, np.ndarray] = field(default_factory=dict)
+    quantity: str = "value"
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, index: np.ndarray) -> Dataset:
-        inputs = self.inputs.iloc[index] if self.is_table else self.inputs[index]
+        inputs = self.inputs.take(index, axis=0)
         return replace(self, inputs=inputs, targets=self.targets[index], rows=self.rows.iloc[index])
 
     @property
@@ -48,9 +61,11 @@ class Dataset:
         return isinstance(self.inputs, pd.DataFrame)
 
     @property
-    def layout(self) -> list[Any]:
+    def layout(self) -> Layout:
         """A table's column names, or the shape of one row of an array."""
-        return list(self.inputs.columns if self.is_table else self.inputs.shape[1:])
+        if isinstance(self.inputs, np.ndarray):
+            return list(self.inputs.shape[1:])
+        return [name for name in self.inputs if name not in self.settings.get("optional", {})]
 
     @property
     def labels(self) -> np.ndarray:
@@ -58,6 +73,14 @@ class Dataset:
         if not self.classes:
             return np.full(len(self), -1)
         return np.where(self.targets.sum(axis=1) == 1, self.targets.argmax(axis=1), -1)
+
+    @property
+    def target_names(self) -> np.ndarray:
+        """Each row's value, or the classes that it may belong to, as in ``a|b``."""
+        if not self.classes:
+            return self.targets
+        sets, which = np.unique(self.targets, axis=0, return_inverse=True)
+        return np.array(["|".join(np.compress(row, self.classes)) for row in sets])[which]
 
     @property
     def knows_first_class(self) -> np.ndarray:
@@ -72,6 +95,28 @@ class Dataset:
     def answered(self) -> np.ndarray:
         return self.rows["answered"].to_numpy(bool)
 
+    def origins(self, layout: Layout) -> np.ndarray:
+        """(row,) text, for a model with that layout."""
+        if "origin" in self.rows:
+            return self.rows["origin"].to_numpy(str)
+        rows = flat(self.inputs, list(map(str, layout)) if self.is_table else None).astype("f4")
+        return np.array([fingerprint(row) for row in rows])
+
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint(np.asarray(self.inputs), self.targets, self.groups, self.answered)
+
+
+class DatasetSource(Protocol):
+    """What a file in conf/dataset builds: a dataclass of settings."""
+
+    def load(self, regression: bool = False) -> Dataset:
+        """With each row's value as its target if ``regression``, and else its classes."""
+
+
+@runtime_checkable
+class HasViews(Protocol):
+    """A source that can show the same rows in several ways."""
+
+    def view_for(self, model: Model) -> Mapping[str, object]:
+        """The settings that give a model its own kind of inputs and classes."""

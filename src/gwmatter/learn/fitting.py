@@ -1,42 +1,69 @@
 """The one way that a model is fitted, for the tuner, the folds and the final model alike."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from numbers import Integral, Real
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from threadpoolctl import ThreadpoolController
 
+from gwmatter.cores import cores
 from gwmatter.errors import InputError, require
 from gwmatter.learn.balance import class_weights, resample
-from gwmatter.learn.cores import cores
+from gwmatter.learn.checkpoints import Checkpoints
 from gwmatter.learn.dataset import Dataset
-from gwmatter.learn.model import Model, flat
+from gwmatter.learn.interface.contracts import (
+    ChecksLayout,
+    ChecksParameters,
+    Inputs,
+    LeavesPredictor,
+    OnEpoch,
+    Sampler,
+    Stopping,
+)
+from gwmatter.learn.interface.features import flat
+from gwmatter.learn.model import Model
 from gwmatter.learn.splits import set_aside
 
-OnEpoch = Callable[[int, Mapping[str, float]], None]
 VALIDATION_SHARE = 0.15
 _SMALL_TABLE_ROWS = 20_000
 _threads = ThreadpoolController()
 
 
+class Fit(NamedTuple):
+    """``stopping`` is what the validation rows chose, if the estimator can be told it."""
+
+    model: Model
+    stopping: Stopping | None
+
+
 @dataclass
 class Recipe:
-    """An unfitted estimator, a sampler or class weights to balance with, and a seed."""
+    """An unfitted estimator, a sampler or class weights to balance with, and a seed.
 
-    estimator: Any
-    sampler: Any = None
+    ``tuned`` holds the parameters that were set after the estimator was built.
+    """
+
+    estimator: BaseEstimator
+    sampler: Sampler | None = None
     class_weights: bool = False
     seed: int = 0
+    tuned: Mapping[str, object] = field(default_factory=dict)
 
-    def with_params(self, params: Mapping[str, Any]) -> "Recipe":
-        return replace(self, estimator=clone(self.estimator).set_params(**params))
+    def with_params(self, params: Mapping[str, object]) -> "Recipe":
+        """A name such as ``options.depth`` sets one entry of a parameter that is a dict."""
+        estimator = clone(self.estimator)
+        for name, value in params.items():
+            parameter, _, entry = name.partition(".")
+            if entry:
+                value = {**(estimator.get_params()[parameter] or {}), entry: value}
+            estimator.set_params(**{parameter: value})
+        return replace(self, estimator=estimator, tuned={**self.tuned, **params})
 
     def check(self, data: Dataset) -> None:
         """Refuse what cannot work, before anything is fitted."""
@@ -59,12 +86,26 @@ class Recipe:
         tags = get_tags(self.estimator).input_tags
         require(tags.two_d_array or not data.is_table, f"{name} needs maps, and this is a table")
         for part in (self.estimator, *self.estimator.get_params().values()):
-            _check_params(part)
-        if hasattr(self.estimator, "check_layout"):
+            _check_parameters(part)
+        if isinstance(self.estimator, ChecksLayout):
             self.estimator.check_layout(data.layout)
 
+    @property
+    def takes_stopping(self) -> bool:
+        return {"validation", "stopping"} <= set(_fit_arguments(self.estimator))
+
     def fit(self, data: Dataset, on_epoch: OnEpoch | None = None) -> Model:
-        """Set whole groups aside for early stopping, balance what is left, and fit."""
+        return self.fit_and_stop(data, on_epoch).model
+
+    def fit_and_stop(
+        self,
+        data: Dataset,
+        on_epoch: OnEpoch | None = None,
+        stopping: Stopping | None = None,
+        checkpoints: Checkpoints | None = None,
+    ) -> Fit:
+        """Set whole groups aside for early stopping, unless it is known where to stop. Then
+        balance what is left, and fit."""
         estimator = clone(self.estimator)
         seeds = [name for name in estimator.get_params() if name.endswith("random_state")]
         estimator.set_params(**dict.fromkeys(seeds, self.seed))
@@ -79,12 +120,13 @@ class Recipe:
             "a training side has fewer than two classes; add rows or choose another split",
         )
 
-        def arrays(part: Dataset) -> tuple[Any, np.ndarray]:
+        def arrays(part: Dataset) -> tuple[Inputs, np.ndarray]:
             y = part.targets[:, seen].argmax(axis=1) if part.classes else part.targets
             return flat(part.inputs) if flatten else part.inputs, y
 
-        offers: dict[str, Any] = {"on_epoch": on_epoch}
-        if "validation" in asks:
+        offers: dict[str, object] = {"on_epoch": on_epoch, "stopping": stopping, "validation": None}
+        offers["checkpoints"] = checkpoints
+        if "validation" in asks and stopping is None:
             aside = validation_mask(
                 data.labels[rows], data.groups[rows], VALIDATION_SHARE, self.seed
             )
@@ -101,10 +143,12 @@ class Recipe:
         with _threads.limit(limits=1 if small else cores()):
             given = {asks[name]: offer for name, offer in offers.items() if name in asks}
             estimator.fit(*arrays(train), **given)
-        if type(estimator).__module__.startswith("gwmatter."):
-            estimator = getattr(estimator, "predictor_", estimator)
+        stopping = estimator.stopping_ if self.takes_stopping else None
+        if isinstance(estimator, LeavesPredictor):
+            estimator = estimator.fitted_predictor()
         layout, classes = data.layout, list(data.classes)
-        return Model(estimator, data.name, layout, classes, seen.tolist(), flatten, data.settings)
+        model = Model(estimator, data.name, layout, classes, seen.tolist(), flatten, data.settings)
+        return Fit(model, stopping)
 
 
 def validation_mask(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -> np.ndarray:
@@ -113,7 +157,7 @@ def validation_mask(labels: np.ndarray, groups: np.ndarray, share: float, seed: 
     return aside if aside.any() else set_aside(labels, np.arange(len(labels)), share, seed)
 
 
-def _fit_arguments(estimator: Any) -> dict[str, str]:
+def _fit_arguments(estimator: BaseEstimator) -> dict[str, str]:
     """What ``fit`` names, and the keyword that delivers it."""
     if isinstance(estimator, Pipeline):
         step, last = estimator.steps[-1]
@@ -123,19 +167,11 @@ def _fit_arguments(estimator: Any) -> dict[str, str]:
     return {name: name for name in inspect.signature(estimator.fit).parameters}
 
 
-def _check_params(estimator: Any) -> None:
-    """scikit-learn's estimators declare what they accept; gwmatter's take no negative number."""
-    if hasattr(estimator, "_parameter_constraints"):
+def _check_parameters(part: object) -> None:
+    if isinstance(part, ChecksParameters):
+        part.check_parameters()
+    elif isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
         try:
-            estimator._validate_params()
+            part._validate_params()
         except ValueError as error:
             raise InputError(str(error)) from None
-    elif type(estimator).__module__.startswith("gwmatter."):
-        for name, parameter in inspect.signature(type(estimator)).parameters.items():
-            kinds: Any = {int: Integral, float: Real}.get(parameter.annotation)
-            value: Any = getattr(estimator, name, None)
-            require(
-                kinds is None or (isinstance(value, kinds) and float(value) >= 0),
-                f"{name} must be a {'whole ' * (kinds is Integral)}number of zero or more, "
-                f"not {value!r}",
-            )

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import sklearn
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.model_selection import BaseCrossValidator
 
-from gwmatter.files.cache import cached, fingerprint
-from gwmatter.learn.cores import spread
+from gwmatter.cores import spread
+from gwmatter.files.cache import cached, fingerprint, read_arrays
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+)
 
 
 class HardPointSplit(BaseCrossValidator):
@@ -35,19 +37,21 @@ class HardPointSplit(BaseCrossValidator):
         self.test_size = test_size
         self.random_state = random_state
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+    def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
         return 1
 
-    def _iter_test_masks(self, X: Any, y: Any, groups: Any = None) -> Iterator[np.ndarray]:
+    def _iter_test_masks(
+        self, X: Inputs, y: np.ndarray, groups: np.ndarray | None = None
+    ) -> Iterator[np.ndarray]:
         inputs = np.asarray(X, float)
         if inputs.ndim != 2:
             raise ValueError("the hard-point split is for tables; use split=random on maps")
 
         def write(path: Path) -> None:
-            np.save(path, self._choose(inputs, y))
+            np.savez(path, test=self._choose(inputs, y))
 
-        key = fingerprint(inputs, y, vars(self), sklearn.__version__)
-        yield np.load(cached(f"splits/{key}.npy", write))
+        key = fingerprint(inputs, y, vars(self), sklearn.__version__, Path(__file__))
+        yield cached(f"splits/{key}.npz", write, read_arrays)["test"]
 
     def _choose(self, inputs: np.ndarray, labels: np.ndarray) -> np.ndarray:
         rng = np.random.default_rng(self.random_state)

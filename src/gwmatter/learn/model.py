@@ -3,15 +3,25 @@
 import json
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Self, cast
 
 import numpy as np
 
 from gwmatter import __version__
-from gwmatter.errors import reading, require
+from gwmatter.errors import Diverged, parsing, reading, require
+from gwmatter.learn.interface.contracts import (
+    Classifier,
+    Ensemble,
+    Inputs,
+    Layout,
+    Predictor,
+    Regressor,
+)
+from gwmatter.learn.interface.features import column_names, flat, named_columns
+from gwmatter.learn.interface.records import About, Settings, Uncertainty
 from gwmatter.learn.storage import Stored, load_estimator, save_estimator
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 QUANTILES = {"low": 0.05, "median": 0.5, "high": 0.95}
 
 
@@ -20,19 +30,20 @@ class Model:
     """An estimator behind one interface.
 
     ``layout`` is a table's column names or the shape of one row. ``seen`` lists the classes that
-    the estimator was trained on; with no ``classes`` it predicts quantiles. ``settings`` come from
-    the dataset, ``uncertainty`` from held-out predictions, and ``about`` is for people.
+    the estimator was trained on; with no ``classes`` it predicts quantiles. ``origins`` are those
+    of the rows that it was trained on, where it records them.
     """
 
-    estimator: Any
+    estimator: Predictor
     name: str
-    layout: list[Any]
+    layout: Layout
     classes: list[str]
     seen: list[int]
     flatten: bool = False
-    settings: dict[str, Any] = field(default_factory=dict)
-    uncertainty: dict[str, Any] = field(default_factory=dict)
-    about: dict[str, Any] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
+    uncertainty: Uncertainty = field(default_factory=Uncertainty)
+    about: About = field(default_factory=About)
+    origins: list[str] | None = None
 
     @property
     def outputs(self) -> list[str]:
@@ -42,26 +53,31 @@ class Model:
     def takes_table(self) -> bool:
         return isinstance(self.layout[0], str)
 
-    def predict(self, inputs: Any) -> np.ndarray:
+    def predict(self, inputs: Inputs) -> np.ndarray:
         """(row, output) probabilities or quantiles, for a mapping of columns or an array."""
         inputs = self._arrange(inputs)
         if self.classes:
-            return self._widen(self.estimator.predict_proba(inputs))
-        quantiles = np.asarray(self.estimator.predict(inputs), float)
-        require(
-            quantiles.shape[1:] == (len(QUANTILES),),
-            "a regressor must predict three columns: low, median and high",
-        )
-        return quantiles
+            given = self._widen(cast(Classifier, self.estimator).predict_proba(inputs))
+        else:
+            given = np.asarray(cast(Regressor, self.estimator).predict(inputs), float)
+            require(
+                given.shape[1:] == (len(QUANTILES),),
+                "a regressor must predict three columns: low, median and high",
+            )
+        if not np.isfinite(given).all():
+            raise Diverged(
+                "the model predicts NaN; try other settings, such as a lower learning rate"
+            )
+        return given
 
     @property
     def has_draws(self) -> bool:
         """Whether it is an ensemble that carries its own uncertainty."""
-        return hasattr(self.estimator, "draws")
+        return isinstance(self.estimator, Ensemble)
 
-    def draws(self, inputs: Any) -> np.ndarray:
+    def draws(self, inputs: Inputs) -> np.ndarray:
         """(member, row, class) probabilities."""
-        return self._widen(self.estimator.draws(self._arrange(inputs)))
+        return self._widen(cast(Ensemble, self.estimator).draws(self._arrange(inputs)))
 
     def save(self, folder: Path) -> None:
         import sklearn
@@ -77,22 +93,24 @@ class Model:
         (folder / "model.json").write_text(json.dumps(versions | card) + "\n")
 
     @classmethod
-    def load(cls, folder: str | Path, trust: bool = False) -> "Model":
+    def load(cls, folder: str | Path, trust: bool = False) -> Self:
         folder = Path(folder)
         with reading(folder):
             require(
                 (folder / "model.json").is_file(),
                 "is not a model folder; make one with `gwmatter models export`",
             )
-            card = json.loads((folder / "model.json").read_text())
-            require(
-                card["format_version"] <= FORMAT_VERSION,
-                f"was saved by gwmatter {card['gwmatter_version']}; upgrade to open it",
-            )
-            known = {f.name: card[f.name] for f in fields(cls) if f.name != "estimator"}
+            with parsing("a model"):
+                card = json.loads((folder / "model.json").read_text())
+                require(
+                    card["format_version"] <= FORMAT_VERSION,
+                    f"was saved by gwmatter {card['gwmatter_version']}; upgrade to open it",
+                )
+                card.setdefault("origins", None)
+                known = {f.name: card[f.name] for f in fields(cls) if f.name != "estimator"}
             return cls(load_estimator(folder, trust), **known)
 
-    def _arrange(self, inputs: Any) -> Any:
+    def _arrange(self, inputs: Inputs) -> Inputs:
         if not self.takes_table:
             array = np.asarray(inputs)
             require(
@@ -101,9 +119,10 @@ class Model:
             )
             require(np.isfinite(array).all(), "the maps hold NaN or infinity")
             return flat(array) if self.flatten else array
-        missing = [name for name in self.layout if name not in inputs]
-        require(not missing, f"{self.name} needs the column {', '.join(missing)}")
-        columns = {name: np.asarray(inputs[name], float) for name in self.layout}
+        columns = named_columns(inputs, list(map(str, self.layout)))
+        for name, usual in self.settings.get("optional", {}).items():
+            given = inputs[name] if name in (column_names(inputs) or ()) else usual
+            columns[name] = np.zeros_like(columns[str(self.layout[0])]) + np.asarray(given, float)
         for name, column in columns.items():
             require(np.isfinite(column).all(), f"{name} holds NaN or infinity")
             low, high = self.settings.get("limits", {}).get(name, (-np.inf, np.inf))
@@ -123,11 +142,3 @@ class Model:
         wide = np.zeros((*probabilities.shape[:-1], len(self.classes)))
         wide[..., self.seen] = probabilities
         return wide
-
-
-def flat(inputs: Any) -> np.ndarray:
-    """A (row, feature) array from maps, a table or a mapping of columns."""
-    if isinstance(inputs, dict):
-        return np.column_stack(list(inputs.values()))
-    array = np.asarray(inputs)
-    return array.reshape(len(array), -1).astype(np.promote_types(array.dtype, "f4"), copy=False)

@@ -1,18 +1,18 @@
-"""Plain torch networks, and a trained one as arrays.
-
-A network is built as ``Network(shape, outputs, width, dropout)`` for (channel, frequency, time)
-rows of that ``shape``, and returns logits. If it has ``start_from(inputs, shares)``, that is called
-with some training rows before the first step.
-"""
+"""Plain torch networks, which keep the ``Network`` contract, and a trained one as arrays."""
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import TypedDict, cast
 
 import numpy as np
 import torch
 from torch import nn
 
+from gwmatter.errors import require
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+    Network,
+)
 from gwmatter.learn.model import QUANTILES
 from gwmatter.learn.storage import Stored, import_class
 
@@ -51,28 +51,53 @@ class Dense(nn.Sequential):
         super().__init__(*layers, nn.Linear(sizes[-1], outputs))
 
 
+class Arguments(TypedDict):
+    """A network's own options stand beside these."""
+
+    shape: list[int]
+    outputs: int
+
+
+def build(path: str, arguments: Arguments) -> nn.Module:
+    """With its channels last in memory, which is faster, unless its ``view`` calls forbid that."""
+    network = cast(Network, import_class(path))(**arguments)
+    require(isinstance(network, nn.Module), f"{path} is not a torch.nn.Module")
+    try:
+        logits(
+            network.to(memory_format=torch.channels_last),
+            torch.zeros(2, *arguments["shape"]),
+            "cpu",
+        )
+    except Exception:
+        network.to(memory_format=torch.contiguous_format)
+    return network.train()
+
+
 @dataclass
 class TrainedNetwork(Stored):
     """``edges`` bound the bins over which a regressor's outputs spread its belief."""
 
     network: str
-    arguments: dict[str, Any]
+    arguments: Arguments
     weights: dict[str, np.ndarray]
     temperature: float = 1.0
     edges: np.ndarray | None = None
+    accelerator: str = "auto"
 
     def named_classes(self) -> list[str]:
         return [self.network]
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        network = import_class(self.network)(**self.arguments)
+    def predict_proba(self, X: Inputs) -> np.ndarray:
+        network = build(self.network, self.arguments)
         network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
-        device = "cuda" if len(X) > _PREDICTION_BATCH and torch.cuda.is_available() else "cpu"
-        network.to(device, memory_format=torch.channels_last)
-        outputs = logits(network, torch.from_numpy(np.require(X, requirements=["C", "W"])), device)
+        maps = torch.from_numpy(np.require(np.asarray(X), requirements=["C", "W"]))
+        wants_gpu = self.accelerator != "cpu" and len(maps) > _PREDICTION_BATCH
+        device = "cuda" if wants_gpu and torch.cuda.is_available() else "cpu"
+        network.to(device)
+        outputs = logits(network, maps, device)
         return torch.softmax(outputs.double() / self.temperature, dim=1).cpu().numpy()
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
+    def predict(self, X: Inputs) -> np.ndarray:
         """(row, quantile) values."""
         assert self.edges is not None
         shares = np.pad(self.predict_proba(X).cumsum(axis=1), ((0, 0), (1, 0)))
@@ -80,7 +105,7 @@ class TrainedNetwork(Stored):
 
 
 @torch.no_grad()
-def logits(network: nn.Module, inputs: torch.Tensor, device: Any) -> torch.Tensor:
+def logits(network: nn.Module, inputs: torch.Tensor, device: torch.device | str) -> torch.Tensor:
     network.eval()
     batches = inputs.split(_PREDICTION_BATCH)
     return torch.cat([network(batch.to(device, torch.float32)).float() for batch in batches])

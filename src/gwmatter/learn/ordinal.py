@@ -5,45 +5,58 @@ and 0 if either may happen. Each member of an ensemble weighs the groups afresh 
 bootstrap), so the members differ as much as another sample of groups would make them.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
 
 from gwmatter.errors import require
-from gwmatter.learn.base import StoredClassifier
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+)
+from gwmatter.learn.interface.estimators import StoredClassifier, row_weights
+from gwmatter.learn.interface.features import flat
 from gwmatter.learn.stages import Stages, chain, sigmoid
+
+_SHARING_STEPS = 4
 
 
 class _StagedClassifier(StoredClassifier):
+    predictor_: Stages
     members: int
     random_state: int
     signs: Sequence[int] | None
 
     def fit(
         self,
-        X: Any,
+        X: Inputs,
         y: np.ndarray,
         possible: np.ndarray | None = None,
         groups: np.ndarray | None = None,
         sample_weight: np.ndarray | None = None,
-    ) -> Any:
+    ) -> Self:
         require(self.members >= 1, "members must be 1 or more")
-        features = np.asarray(X, float)
+        rows, y = self._training_rows(X, y)
+        features = flat(rows).astype(float)
         signs = np.zeros(features.shape[1], int) if self.signs is None else np.array(self.signs)
-        weights = self._member_weights(len(features), groups, sample_weight)
+        weights = self._member_weights(len(features), groups, row_weights(sample_weight, len(y)))
         self.predictor_ = self._fit(features, self._label_sets(y, possible), signs, weights)
+        self.predictor_.columns = self._columns
         return self
 
-    def _member_weights(self, rows: int, groups: Any, base: Any) -> Iterator[np.ndarray]:
+    def _member_weights(
+        self, rows: int, groups: np.ndarray | None, base: np.ndarray
+    ) -> Iterator[np.ndarray]:
         rng = np.random.default_rng(self.random_state)
         group = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
         for _ in range(self.members):
-            weights = rng.exponential(size=group.max() + 1)[group] * (1 if base is None else base)
+            weights = rng.exponential(size=group.max() + 1)[group] * base
             yield weights / weights.mean()
 
-    def _fit(self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Any) -> Stages:
+    def _fit(
+        self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Iterable[np.ndarray]
+    ) -> Stages:
         raise NotImplementedError
 
 
@@ -71,7 +84,9 @@ class OrdinalLogit(_StagedClassifier):
         self.members = members
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Any) -> Stages:
+    def _fit(
+        self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Iterable[np.ndarray]
+    ) -> Stages:
         require(min(self.slope_scale, self.stage_scale) > 0, "the priors' scales must be positive")
         bends = dict(self.bends or {})
         centre = X.mean(axis=0)
@@ -105,9 +120,9 @@ class OrdinalLogit(_StagedClassifier):
         )
 
     def _loss(
-        self, flat: np.ndarray, design: np.ndarray, possible: np.ndarray, weight: np.ndarray
+        self, vector: np.ndarray, design: np.ndarray, possible: np.ndarray, weight: np.ndarray
     ) -> tuple[float, np.ndarray]:
-        coefficients = flat.reshape(-1, len(design))
+        coefficients = vector.reshape(-1, len(design))
         passing = sigmoid(coefficients @ design)
         allowed = chain(passing) * possible
         likelihood = allowed.sum(axis=0)
@@ -126,10 +141,13 @@ class OrdinalLogit(_StagedClassifier):
 
 
 class MonotoneBoosting(_StagedClassifier):
-    """LightGBM stumps with monotone constraints, on the rows known to pass or stop at each stage.
+    """LightGBM stumps with monotone constraints, on the rows that pass or stop at each stage.
 
     Stumps at random cuts build a ramp between two rows where the best cut would be a cliff. Their
     sum is one curve a feature, which is stored in place of the trees.
+
+    A lower bound passes the stages below it, and says nothing of the others. A row with an upper
+    bound too stops at one of several stages, and is shared among them by expectation-maximisation.
     """
 
     def __init__(
@@ -150,12 +168,53 @@ class MonotoneBoosting(_StagedClassifier):
         self.members = members
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Any) -> Stages:
+    def _fit(
+        self, X: np.ndarray, possible: np.ndarray, signs: np.ndarray, weights: Iterable[np.ndarray]
+    ) -> Stages:
+        require(min(self.n_estimators, self.learning_rate) > 0, "boosting needs positive settings")
+        centre = np.median(X, axis=0)
+        knots = [np.unique(np.quantile(column, np.linspace(0, 1, self.knots))) for column in X.T]
+        probes = np.vstack([centre, _probes(centre, knots)])
+        first, classes = possible.argmax(axis=1), possible.shape[1]
+        is_open = possible.sum(axis=1) == classes - first
+        is_shared = ~is_open & (possible.sum(axis=1) > 1)
+        rng, members = np.random.default_rng(self.random_state), []
+        for member, weight in enumerate(weights):
+            # Where the rows cannot tell two classes apart, the members then disagree on them.
+            belief = rng.dirichlet(np.ones(classes))
+            for _ in range(_SHARING_STEPS if is_shared.any() else 1):
+                shares = possible * np.eye(classes)[first]
+                allowed = possible[is_shared] * belief
+                shares[is_shared] = allowed / allowed.sum(axis=1, keepdims=True)
+                outcomes = [
+                    (shares[:, stage + 1 :].sum(axis=1), shares[:, stage] * ~is_open)
+                    for stage in range(classes - 1)
+                ]
+                at_probes = np.array(
+                    [self._boost(X, *each, weight, signs, member, probes) for each in outcomes]
+                )
+                log_odds = at_probes[:, 1:] - at_probes[:, :1] + at_probes[:, :1] / len(knots)
+                belief = Stages(knots, log_odds[None]).predict_proba(X[is_shared])
+            members.append(log_odds)
+        return Stages(knots, np.array(members))
+
+    def _boost(
+        self,
+        X: np.ndarray,
+        passing: np.ndarray,
+        stopping: np.ndarray,
+        weight: np.ndarray,
+        signs: np.ndarray,
+        member: int,
+        probes: np.ndarray,
+    ) -> np.ndarray:
+        """The log-odds of passing one stage at the probes, from how much of each row does so."""
         import lightgbm
 
         from gwmatter.learn.boosting import base_params
 
-        require(min(self.n_estimators, self.learning_rate) > 0, "boosting needs positive settings")
+        if not (passing.any() and stopping.any()):
+            return np.full(len(probes), np.log((passing.sum() + 0.5) / (stopping.sum() + 0.5)))
         params = base_params(X) | {
             "objective": "binary",
             "monotone_constraints": signs.tolist(),
@@ -165,29 +224,13 @@ class MonotoneBoosting(_StagedClassifier):
             "feature_pre_filter": False,
             "learning_rate": self.learning_rate,
             "lambda_l2": self.reg_lambda,
+            "seed": self.random_state * self.members + member,
         }
-        centre = np.median(X, axis=0)
-        knots = [np.unique(np.quantile(column, np.linspace(0, 1, self.knots))) for column in X.T]
-        probes = np.vstack([centre, _probes(centre, knots)])
-        first = possible.argmax(axis=1)
-        members = np.zeros((self.members, possible.shape[1] - 1, len(probes)))
-        for member, weight in enumerate(weights):
-            for stage in range(possible.shape[1] - 1):
-                passes = first > stage
-                rows = passes | (possible[:, stage] & (possible.sum(axis=1) == 1))
-                if len(set(passes[rows])) < 2:
-                    members[member, stage] = np.log(
-                        (passes.sum() + 0.5) / ((rows & ~passes).sum() + 0.5)
-                    )
-                    continue
-                train = lightgbm.Dataset(X[rows], passes[rows], weight=weight[rows])
-                seed = {"seed": self.random_state * self.members + member}
-                booster = lightgbm.train(
-                    params | seed, train, self.n_estimators, keep_training_booster=True
-                )
-                members[member, stage] = booster.predict(probes, raw_score=True, num_threads=1)
-        at_centre = members[..., :1]
-        return Stages(knots, members[..., 1:] - at_centre + at_centre / len(knots))
+        shares = np.column_stack([stopping, passing])
+        rows, passes = np.nonzero(shares)
+        train = lightgbm.Dataset(X[rows], passes, weight=weight[rows] * shares[rows, passes])
+        booster = lightgbm.train(params, train, self.n_estimators, keep_training_booster=True)
+        return np.asarray(booster.predict(probes, raw_score=True, num_threads=1))
 
 
 def _probes(centre: np.ndarray, knots: list[np.ndarray]) -> np.ndarray:

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import BaseCrossValidator
+from sklearn.model_selection import BaseCrossValidator, GroupKFold
 
 from gwmatter.errors import InputError, require
 from gwmatter.files.cache import fingerprint
 from gwmatter.learn.dataset import Dataset
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+    Splitter,
+)
 
 
 class Fold(NamedTuple):
@@ -21,12 +25,16 @@ class Fold(NamedTuple):
 
 @dataclass
 class Split:
-    """A scikit-learn splitter, repeated by reseeding; ``by`` names the column of its groups."""
+    """A scikit-learn splitter, repeated by reseeding; ``by`` names the column of its groups.
 
-    splitter: Any
+    Each ``seed`` has a run of random states to itself, and ``offset`` moves along them.
+    """
+
+    splitter: Splitter
     by: str | None = None
     repeats: int = 1
     seed: int = 0
+    offset: int = 0
 
     def draw(self, data: Dataset) -> list[Fold]:
         require(self.repeats >= 1, "split.repeats must be 1 or more")
@@ -37,10 +45,18 @@ class Split:
         groups = data.rows[self.by].to_numpy() if self.by else None
         if isinstance(self.splitter, GroupHoldout):
             _check_groups(data, self.by or "group")
+        elif groups is not None and isinstance(self.splitter, GroupKFold):
+            count = len(set(groups))
+            fewer = f"set split.splitter.n_splits={count}, or " * (count > 1)
+            require(
+                count >= self.splitter.n_splits,
+                f"{self.by} has {count} different values, too few for {self.splitter.n_splits} "
+                f"folds; {fewer}use split=stratified and expect an optimistic score",
+            )
         folds = []
         for repeat in range(self.repeats):
             splitter = copy(self.splitter)
-            splitter.random_state = self.seed + repeat
+            splitter.random_state = self.seed * self.repeats + self.offset + repeat
             try:
                 folds += [
                     Fold(repeat, *sides)
@@ -90,7 +106,7 @@ def set_aside(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -
 
 
 class _OneFold(BaseCrossValidator):
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+    def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
         return 1
 
 
@@ -101,7 +117,9 @@ class GroupHoldout(_OneFold):
         self.test_size = test_size
         self.random_state = random_state
 
-    def _iter_test_masks(self, X: Any, y: Any, groups: Any) -> Iterator[np.ndarray]:
+    def _iter_test_masks(
+        self, X: Inputs, y: np.ndarray, groups: np.ndarray
+    ) -> Iterator[np.ndarray]:
         require(0 < self.test_size < 1, "test_size must lie between 0 and 1")
         yield set_aside(y, groups, self.test_size, self.random_state)
 
@@ -109,7 +127,9 @@ class GroupHoldout(_OneFold):
 class LastGroup(_OneFold):
     """Train on the earlier groups and score on the last."""
 
-    def _iter_test_masks(self, X: Any, y: Any, groups: Any) -> Iterator[np.ndarray]:
+    def _iter_test_masks(
+        self, X: Inputs, y: np.ndarray, groups: np.ndarray
+    ) -> Iterator[np.ndarray]:
         require(len(set(groups)) > 1, "it needs two windows; list two in dataset.noise")
         yield groups == groups.max()
 

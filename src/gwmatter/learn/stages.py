@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+)
+from gwmatter.learn.interface.features import flat
 from gwmatter.learn.storage import Stored
 
 
@@ -18,13 +22,14 @@ class Stages(Stored):
 
     knots: list[np.ndarray]
     log_odds: np.ndarray
+    columns: list[str] | None = None
 
-    def draws(self, X: np.ndarray) -> np.ndarray:
+    def draws(self, X: Inputs) -> np.ndarray:
         """(member, row, class) probabilities for (row, feature) inputs."""
-        basis = hat_basis(np.asarray(X, float), self.knots)
+        basis = hat_basis(flat(X, self.columns), self.knots)
         return chain(sigmoid(self.log_odds @ basis.T)).transpose(0, 2, 1)
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+    def predict_proba(self, X: Inputs) -> np.ndarray:
         return self.draws(X).mean(axis=0)
 
 

@@ -1,12 +1,12 @@
 """scikit-learn's gradient boosting, stopped early on groups that were set aside."""
 
-from typing import Any
+from typing import Self
 
 import numpy as np
 from scipy.special import log_softmax
 from sklearn.ensemble import GradientBoostingClassifier
 
-from gwmatter.learn.base import Validation
+from gwmatter.learn.interface.contracts import Inputs, Stopping, Validation
 
 PATIENCE = 15
 
@@ -16,17 +16,20 @@ class StoppedGradientBoosting(GradientBoostingClassifier):
 
     def fit(
         self,
-        X: Any,
+        X: Inputs,
         y: np.ndarray,
         sample_weight: np.ndarray | None = None,
         validation: Validation = None,
-    ) -> "StoppedGradientBoosting":
+        stopping: Stopping | None = None,
+    ) -> Self:
         if validation is None:
-            return super().fit(X, y, sample_weight)
+            trees = round(stopping["trees"]) if stopping else self.n_estimators
+            self.stopping_ = {"trees": trees}
+            return super().fit(X, y, sample_weight, monitor=lambda stage, *_: stage + 1 >= trees)
         losses: list[float] = []
         stages = None
 
-        def has_stalled(stage: int, *_: Any) -> bool:
+        def has_stalled(stage: int, *_: object) -> bool:
             nonlocal stages
             # The generator reads each tree as it is reached, so it can follow the fit.
             stages = stages or self.staged_decision_function(validation[0])
@@ -40,4 +43,5 @@ class StoppedGradientBoosting(GradientBoostingClassifier):
         super().fit(X, y, sample_weight, monitor=has_stalled)
         self.n_estimators_ = int(np.argmin(losses)) + 1
         self.estimators_: np.ndarray = self.estimators_[: self.n_estimators_]
+        self.stopping_ = {"trees": self.n_estimators_}
         return self

@@ -1,10 +1,13 @@
 """The fitted form of the remnant's ordinal and monotone models. It needs only NumPy."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+)
+from gwmatter.learn.interface.features import column_names, named_columns
 from gwmatter.learn.stages import Stages
 from gwmatter.learn.storage import Stored
 
@@ -12,22 +15,22 @@ from gwmatter.learn.storage import Stored
 SIGNS = {"total_mass": -1, "mass_ratio": 0, "log_lambda_tilde": 1, "mass_over_max_mass": -1}
 
 
-def features(inputs: Any) -> np.ndarray:
+def features(inputs: Inputs) -> np.ndarray:
     """(row, feature) in the order of ``SIGNS``. Spin is left out: the table cannot teach it."""
-    columns = [inputs["total_mass"], inputs["mass_ratio"], np.log1p(inputs["lambda_tilde"])]
-    if "max_mass" in inputs:
-        columns.append(inputs["total_mass"] / inputs["max_mass"])
-    return np.column_stack(columns)
+    knows_limit = "max_mass" in (column_names(inputs) or ())
+    names = ["total_mass", "mass_ratio", "lambda_tilde", *["max_mass"] * knows_limit]
+    mass, ratio, tide, *limit = named_columns(inputs, names).values()
+    return np.column_stack([mass, ratio, np.log1p(tide), *(mass / each for each in limit)])
 
 
 @dataclass
 class LifetimeModel(Stored):
     parts: list[Stages]
 
-    def draws(self, X: Any) -> np.ndarray:
+    def draws(self, X: Inputs) -> np.ndarray:
         return np.concatenate([part.draws(features(X)) for part in self.parts])
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Inputs) -> np.ndarray:
         table = features(X)
         # In pieces, since every member's answer for every row is held at once.
         pieces = np.array_split(table, 1 + len(table) // 2000)

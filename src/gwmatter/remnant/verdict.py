@@ -1,32 +1,32 @@
 """The verdict on one merger."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from gwmatter.errors import reading, require
+from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.model import Model
-from gwmatter.remnant.answer import Answer, answer
-from gwmatter.remnant.columns import Columns
-from gwmatter.remnant.eos import KNOWLEDGE, Ensemble, load_ensemble
-from gwmatter.remnant.lifetime import LifetimeModel
-from gwmatter.remnant.outcomes import CLASSIFIERS, merge_classes
-from gwmatter.remnant.posterior_files import from_mapping, read_columns
-from gwmatter.remnant.samples import Samples, to_samples
-from gwmatter.remnant.scenarios import HEAVIEST_STAR, EosGrid, Scenarios, as_measured
-
-SHIPPED = Path(__file__).parent / "data"
-MOST_BLACK_HOLE = 0.99
+from gwmatter.remnant.evidence.answer import MOST_OUTSIDE, Answer, answer
+from gwmatter.remnant.evidence.assumptions import OTHER_MODEL, eos_notes, model_notes
+from gwmatter.remnant.evidence.ejecta import Interval, ejecta
+from gwmatter.remnant.evidence.eos import KNOWLEDGE, Ensemble, chosen_ensemble, load_ensemble
+from gwmatter.remnant.evidence.samples import HEAVIEST_STAR, MOST_BLACK_HOLE, Samples, to_samples
+from gwmatter.remnant.evidence.scenarios import EosGrid, Scenarios, as_measured
+from gwmatter.remnant.models import remnant_model
+from gwmatter.remnant.physics.outcomes import CLASSIFIERS, merge_classes
+from gwmatter.remnant.readers.posteriors.columns import Columns, Event
+from gwmatter.remnant.readers.posteriors.files import from_mapping, read_columns
+from gwmatter.remnant.readers.posteriors.names import Naming
 
 
 @dataclass
 class Verdict:
-    """docs/verdicts.md explains each field. ``answers`` holds the detail for each state of
-    knowledge about the EOS."""
+    """docs/remnant.md explains each field. ``answers`` holds the detail for each state of
+    knowledge about the EOS, and ``mock`` is true of a mock or test event."""
 
     model: str
     eos: str
@@ -44,14 +44,18 @@ class Verdict:
     entropy_threshold: float
     trusted: bool
     doubts: list[str]
+    ejecta: dict[str, Interval]
+    event: Event | None
     answers: dict[str, Answer] = field(repr=False, compare=False)
+    mock: bool = False
 
-    def to_dict(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "answers"}
+    def to_dict(self) -> dict[str, object]:
+        names = (f.name for f in fields(self) if f.name not in ("answers", "mock"))
+        return {name: getattr(self, name) for name in names}
 
 
 def predict(
-    source: Any = None,
+    source: "str | Path | Inputs | None" = None,
     *,
     mass_1: float | None = None,
     mass_2: float | None = None,
@@ -59,6 +63,8 @@ def predict(
     lambda_tilde: float | None = None,
     chi_eff: float | None = None,
     label: str | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    tidal_prior: Literal["stars", "flat", "eos"] | None = None,
     frame: str | None = None,
     distance_mpc: float | None = None,
     redshift: float | None = None,
@@ -69,14 +75,13 @@ def predict(
     """What a merger leaves behind, from a file, a DataFrame of samples, or its masses.
 
     The arguments are the options of ``gwmatter remnant``; ``model`` is a folder or a loaded model.
+    ``columns`` maps our names to the file's, as in ``{"lambda_1": "tide_a", "ignore": ["w"]}``.
     """
-    asked, ensembles = _ensembles(eos)
-    own_model = Model.load(model) if isinstance(model, str | Path) else model
-    if own_model is not None:
-        require(
-            own_model.settings.get("problem") == "remnant",
-            f"{own_model.name} is not a model of remnants",
-        )
+    own = chosen_ensemble(eos)
+    asked, ensembles = "none", {name: load_ensemble(name) for name in KNOWLEDGE}
+    if own is not None:
+        asked, ensembles[own.name] = own.name, own
+    own_model = None if model is None else remnant_model(model, own is not None)
     stated = _stated(
         source,
         mass_1=mass_1,
@@ -85,32 +90,50 @@ def predict(
         lambda_tilde=lambda_tilde,
         chi_eff=chi_eff,
     )
-    is_file = isinstance(source, str | Path)
-    with reading(source if is_file else "the binary"):
+    require(tidal_prior in (None, "stars", "flat", "eos"), "`tidal_prior` is stars, flat or eos")
+    require(source is not None or not columns, "`columns` needs a file")
+    require(
+        tidal_prior is None or (source is not None and lambda_tilde is None),
+        "`tidal_prior` is for a file's own samples of the tides; drop it",
+    )
+    naming = Naming(columns)
+    with reading(source if isinstance(source, str | Path) else "the binary"):
         if source is None:
-            columns = Columns(stated, frame="source", chirp_mass_only=chirp_mass is not None)
+            found = Columns(
+                stated, frame="source", tidal_prior="flat", chirp_mass_only=chirp_mass is not None
+            )
         else:
-            columns = read_columns(Path(source), label) if is_file else from_mapping(source)
-            columns.override(stated)
-        samples = to_samples(columns, frame, distance_mpc, redshift)
+            found = (
+                read_columns(Path(source), label, naming)
+                if isinstance(source, str | Path)
+                else from_mapping(source, naming)
+            )
+            found.tidal_prior = tidal_prior or found.tidal_prior
+            found.override(stated)
+        samples = to_samples(found, frame, distance_mpc, redshift)
         answers = {}
         for name, scenarios in _scenarios(samples, ensembles, asked).items():
-            judge = own_model or shipped_model("remnant" if name == "none" else "remnant-eos")
+            judge = own_model or remnant_model(None, name != "none")
             if set(judge.layout) <= set(scenarios.inputs):
                 answers[name] = answer(judge, scenarios, votes)
-        require(asked in answers, "the model needs a maximum mass, which --eos none does not give")
 
     chosen = answers[asked]
     probabilities = dict(zip(chosen.model.classes, chosen.mean.tolist(), strict=True))
     origin = "shipped" if own_model is None else "given"
     doubts = chosen.doubts()
+    if samples.event and samples.event["classification"].get("Terrestrial", 0) > 0.5:
+        doubts.append("The alert is probably terrestrial, and no merger at all.")
+    masses, far = ejecta(chosen.scenarios.inputs)
+    far_note = "The ejecta and the disc rest on inputs unlike any simulation of them."
     return Verdict(
         model=chosen.model.about.get("source", f"{chosen.model.name} ({origin})"),
         eos=asked,
         assumptions=[
             *samples.notes,
-            *_eos_notes(samples, ensembles.get(asked)),
-            *_model_notes(chosen.model, votes),
+            *eos_notes(samples, ensembles.get(asked)),
+            *model_notes(chosen.model, votes),
+            *[OTHER_MODEL] * (own_model is None and {"none"} < set(answers)),
+            *[far_note] * (far > MOST_OUTSIDE),
         ],
         samples=samples.count,
         inputs=samples.medians(),
@@ -132,31 +155,20 @@ def predict(
         entropy_threshold=chosen.entropy_threshold,
         trusted=not doubts,
         doubts=doubts,
+        ejecta=masses,
+        event=samples.event,
         answers=answers,
+        mock=samples.mock,
     )
 
 
-@cache
-def shipped_model(name: str) -> Model:
-    return Model.load(SHIPPED / name)
-
-
-def _ensembles(eos: str | Path | Ensemble) -> tuple[str, dict[str, Ensemble]]:
-    """The name of what was asked for, and that ensemble among the shipped ones."""
-    shipped = {name: load_ensemble(name) for name in KNOWLEDGE}
-    if isinstance(eos, str) and eos.lower() == "none":
-        return "none", shipped
-    own = eos if isinstance(eos, Ensemble) else load_ensemble(eos)
-    return own.name, shipped | {own.name: own}
-
-
-def _stated(source: Any, **given: float | None) -> dict[str, np.ndarray]:
+def _stated(source: object, **given: float | None) -> dict[str, np.ndarray]:
     values = {name: np.array([value], float) for name, value in given.items() if value is not None}
     require(np.isfinite(list(values.values())).all(), "a value that was given is not a number")
     masses = [name for name in values if "mass" in name]
     require(
         masses in (["mass_1", "mass_2"], ["chirp_mass"]) if source is None else not masses,
-        "give one of: a file, --mass-1 with --mass-2, or --chirp-mass",
+        "give one of: a file, `mass_1` with `mass_2`, or `chirp_mass`",
     )
     return values
 
@@ -173,50 +185,25 @@ def _scenarios(
     )
     require(
         asked != "none" or samples.lambda_tilde is not None,
-        "has no tidal measurement, so --eos none has nothing to go on; give --lambda-tilde "
+        "has no tidal measurement, so `eos=none` has nothing to go on; give `lambda_tilde` "
         "or an EOS",
     )
-    found, shipped_grid = {"none": as_measured(samples)}, EosGrid(samples, ensembles["current"])
-    for name, ensemble in ensembles.items():
-        grid = shipped_grid if name in KNOWLEDGE else EosGrid(samples, ensemble)
-        found[name] = grid.scenarios(ensemble.weight)
+    found = {"none": as_measured(samples)}
+    if samples.tidal_prior == "other" and samples.lambda_tilde is not None:
+        require(
+            asked == "none",
+            "its tides were drawn from a prior that is not uniform, and cannot be divided out; "
+            "give `eos=none`, or the nearest `tidal_prior`",
+        )
+    else:
+        shipped_grid = EosGrid(samples, ensembles["current"])
+        for name, ensemble in ensembles.items():
+            grid = shipped_grid if name in KNOWLEDGE else EosGrid(samples, ensemble)
+            found[name] = grid.scenarios(ensemble)
     possible = {
         name: each
         for name, each in found.items()
         if each is not None and each.black_hole_primary < MOST_BLACK_HOLE
     }
-    require(asked in possible, f"{black_hole} under --eos {asked}; {no_verdict}")
+    require(asked in possible, f"{black_hole} under `eos={asked}`; {no_verdict}")
     return possible
-
-
-def _eos_notes(samples: Samples, ensemble: Ensemble | None) -> Iterator[str]:
-    if ensemble is None:
-        yield (
-            "Nothing is added about the EOS, and a body counts as a black hole only above "
-            f"{HEAVIEST_STAR:g} solar masses."
-        )
-        return
-    yield ensemble.description
-    if samples.lambda_tilde is None:
-        yield "There is no tidal measurement, so the EOS supplies lambda_tilde."
-    elif samples.tidal_prior == "eos":
-        yield (
-            "The samples were drawn under an EOS prior, and this EOS set is a second one on top "
-            "of it; --eos none takes them as they are."
-        )
-    elif samples.tidal_prior == "stars":
-        yield (
-            f"The samples' prior is taken as uniform to {samples.lambda_limit:g} in each star's "
-            "deformability, and divided out."
-        )
-    elif np.ptp(samples.lambda_tilde) > 0:
-        yield "The samples' prior is taken as flat in lambda_tilde."
-
-
-def _model_notes(model: Model, votes: bool) -> Iterator[str]:
-    if isinstance(model.estimator, LifetimeModel):
-        yield "The model ignores spin, and a large spin counts as outside its training data."
-    if not model.has_draws:
-        yield "The intervals show how often this model's probabilities came true on held-out rows."
-    if votes:
-        yield "Each sample casts one vote, as in the paper."

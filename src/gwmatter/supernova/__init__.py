@@ -1,6 +1,6 @@
 """A supernova's ridge and equation of state, from detector strain."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gwmatter.supernova.verdict import Verdict, predict
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 __all__ = ["Verdict", "predict"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     """Import the verdict only on demand, so that the networks need no LALSuite."""
     if name not in __all__:
         raise AttributeError(name)

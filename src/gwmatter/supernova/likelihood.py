@@ -1,17 +1,28 @@
 """The limit for any classifier of ``fine`` maps: the likelihood of the plain family itself."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import numpy as np
 from scipy.special import logsumexp, softmax, voigt_profile
 
 from gwmatter.errors import require
-from gwmatter.learn.base import MapEstimator, StoredClassifier
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+    Layout,
+)
+from gwmatter.learn.interface.estimators import MapEstimator, StoredClassifier
 from gwmatter.learn.storage import Stored
-from gwmatter.supernova import waveforms
-from gwmatter.supernova.axes import EOS_SLOPES, MAP_FREQUENCIES, MAP_TIMES, RATE, WINDOW, ridge
-from gwmatter.supernova.curves import noise_curve
+from gwmatter.supernova.physics import waveforms
+from gwmatter.supernova.physics.axes import (
+    EOS_SLOPES,
+    MAP_FREQUENCIES,
+    MAP_TIMES,
+    RATE,
+    WINDOW,
+    ridge,
+)
+from gwmatter.supernova.readers.curves import noise_curve
 
 # Standard deviations of a Hann window's power in time and in frequency.
 _WINDOW_SECONDS = 0.1414 * WINDOW / RATE
@@ -28,15 +39,15 @@ class FamilyLikelihood(Stored):
     shapes: np.ndarray
     log_prior: np.ndarray
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+    def predict_proba(self, X: Inputs) -> np.ndarray:
         """Each pixel's energy is exponential about noise plus signal; the starting frequency and
         the loudness are marginalised."""
         means = 1 + self.shapes[:, :, None] * _PEAK_ENERGIES[:, None].astype("f4")
         means = means.reshape(-1, means.shape[-1])
         weights, offsets = (1 - 1 / means).T, np.log(means).sum(axis=1)
-        evidence = []
-        for start in range(0, len(X), 1024):
-            energy = np.sinh(X[start : start + 1024].astype("f4")).reshape(-1, len(weights))
+        maps, evidence = np.asarray(X), []
+        for start in range(0, len(maps), 1024):
+            energy = np.sinh(maps[start : start + 1024].astype("f4")).reshape(-1, len(weights))
             log_ratio = (energy @ weights - offsets) / _REDUNDANCY
             evidence.append(logsumexp(log_ratio.reshape(len(energy), len(self.shapes), -1), axis=2))
         return softmax(np.vstack(evidence).astype(float) + self.log_prior, axis=1)
@@ -48,7 +59,7 @@ class KnownFamily(StoredClassifier, MapEstimator):
     def __init__(self, noise: str = "O3") -> None:
         self.noise = noise
 
-    def check_layout(self, layout: list[Any]) -> None:
+    def check_layout(self, layout: Layout) -> None:
         require(
             layout == [1, len(MAP_FREQUENCIES), len(MAP_TIMES)],
             "the likelihood needs dataset.maps=fine",
@@ -56,7 +67,8 @@ class KnownFamily(StoredClassifier, MapEstimator):
         require(isinstance(self.noise, str), "the likelihood needs one noise curve")
         noise_curve(self.noise, MAP_FREQUENCIES)
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "KnownFamily":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        _, y = self._training_rows(X, y)
         counts = np.bincount(self._encode(y))
         require(
             len(counts) == len(EOS_SLOPES), "the likelihood knows only the five generated classes"

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from gwmatter.errors import require
-from gwmatter.supernova.axes import MAP_FREQUENCIES, MAP_TIMES, crossing, ridge
+from gwmatter.supernova.physics.axes import MAP_FREQUENCIES, MAP_TIMES, crossing, ridge
 
 _SLOPES = np.arange(625.0, 3100, 50)
 _STARTS_HZ = np.arange(130.0, 520, 16)

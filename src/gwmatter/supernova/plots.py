@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from gwmatter.supernova.axes import MAP_FREQUENCIES, MAP_TIMES, RIDGE_END, RIDGE_START
-from gwmatter.supernova.simulations import Simulation, fit_ridge, spectrogram
+from gwmatter.supernova.physics.axes import MAP_FREQUENCIES, MAP_TIMES, RIDGE_END, RIDGE_START
+from gwmatter.supernova.readers.simulations import Simulation, fit_ridge, spectrogram
 from gwmatter.supernova.verdict import Verdict
 
 _SPAN = np.array([RIDGE_START, _MIDDLE := (RIDGE_START + RIDGE_END) / 2, RIDGE_END])
@@ -15,13 +15,13 @@ _LABELS = {"xlabel": "time after the bounce (s)", "ylabel": "frequency (Hz)"}
 def verdict_figure(verdict: Verdict) -> Figure:
     figure = Figure(figsize=(7, 4.6), layout="constrained")
     found = f"Detected, SNR about {verdict.snr:.0f}" if verdict.detected else "Nothing detected"
-    axes = figure.add_subplot(
-        title=f"{found} (false-alarm probability {verdict.false_alarm_probability:.2g})", **_LABELS
-    )
+    axes = figure.add_subplot(title=f"{found}\n{verdict.false_alarm_text}", **_LABELS)
     scale = LogNorm(1, max(verdict.map.max(), 20))
-    mesh = axes.pcolormesh(
-        MAP_TIMES, MAP_FREQUENCIES, verdict.map.clip(1), norm=scale, cmap="magma"
-    )
+    shown = np.where(verdict.lost, np.nan, verdict.map.clip(1))
+    mesh = axes.pcolormesh(MAP_TIMES, MAP_FREQUENCIES, shown, norm=scale, cmap="magma")
+    axes.set_facecolor("grey")
+    if verdict.lost.any():
+        axes.fill([], [], color="grey", label="gated or cut out")
     figure.colorbar(mesh, label="energy (noise averages 1)")
     axes.set_ylim(axes.get_ylim())
     if verdict.slope is not None and verdict.ridge_start_hz is not None:
@@ -43,6 +43,7 @@ def verdict_figure(verdict: Verdict) -> Figure:
             linewidth=0,
             label="90%: {low:.0f} to {high:.0f}".format(**verdict.slope),
         )
+    if verdict.slope is not None or verdict.lost.any():
         axes.legend(loc="upper left")
     return figure
 

@@ -26,6 +26,7 @@ for _name, _value in {
 def load_model(uri: str, *, tracking_uri: str | None = None, trust: bool = False) -> Model:
     """Fetch ``models:/NAME@champion``, ``models:/NAME/VERSION`` or ``runs:/ID/model``."""
     from gwmatter.tracking.registry import fetch
-    from gwmatter.tracking.store import open_store
+    from gwmatter.tracking.store import open_store, store_faults
 
-    return fetch(open_store(tracking_uri), uri, trust)
+    with store_faults():
+        return fetch(open_store(tracking_uri), uri, trust)

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
+import pandas as pd
 from mlflow.entities import Run as Record
 
-from gwmatter.errors import require
-from gwmatter.learn.bootstrap import Difference, paired_difference
+from gwmatter.errors import InputError, require
+from gwmatter.learn.scoring.bootstrap import Difference, paired_difference
+from gwmatter.learn.scoring.summary import caveats, with_interval
+from gwmatter.tracking.registry import GUESSING
 from gwmatter.tracking.runs import Run
 from gwmatter.tracking.store import Store
 
@@ -27,7 +29,7 @@ class Board:
     def tags(self) -> Mapping[str, str]:
         return self.runs[0].data.tags
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[dict[str, object]]:
         return [
             {
                 "benchmark": self.tags["benchmark"],
@@ -40,13 +42,69 @@ class Board:
             for rank, run in enumerate(self.runs, 1)
         ]
 
-    def lead(self, store: Store) -> Difference | None:
-        """The runner-up's loss less the best's, on the same held-out rows."""
-        if len(self.runs) < 2:
-            return None
-        best, second = (Run(store, run.info.run_id).read_table("held_out") for run in self.runs[:2])
-        groups = best["group" if best["group"].nunique() > 1 else "id"].astype(str).to_numpy()
-        return paired_difference((second["loss"] - best["loss"]).to_numpy(), groups)
+    @property
+    def title(self) -> str:
+        tags, split = self.tags, self.runs[0].data.params["split"]
+        return f"{tags['name']}, split={split}, benchmark {tags['benchmark']}: {tags['data']}"
+
+    def cells(self) -> list[list[object]]:
+        """A header and a row for each run, whose last cell is its id."""
+        usual = (
+            self.metric,
+            self.tags["loss_name"],
+            "mcc",
+            "accuracy",
+            "auc_macro",
+            "bias",
+            "coverage",
+        )
+        names = [name for name in dict.fromkeys(usual) if name in self.runs[0].data.metrics]
+        rows: list[list[object]] = [["#", "run", *names, "id"]]
+        for rank, run in enumerate(self.runs, 1):
+            metrics = run.data.metrics
+            scores = [with_interval(metrics, name) if name in metrics else "" for name in names]
+            rows.append([rank, run.info.run_name, *scores, run.info.run_id])
+        return rows
+
+    def remarks(self, store: Store, compare_all: bool = False) -> list[str]:
+        """Whether the first is really better than the second, or than each; and what to doubt."""
+        ranks = range(2, len(self.runs) + 1)
+        sentences = [self._comparison(store, rank) for rank in ranks[: None if compare_all else 1]]
+        sentences += caveats(self.runs[0].data.metrics)
+        sentences += ["Even the first does no better than guessing."] * (GUESSING in self.tags)
+        flaws = [run.data.tags.get("flaw") for run in self.runs]
+        for flaw in filter(None, dict.fromkeys(flaws)):
+            own = ", ".join(str(rank) for rank, each in enumerate(flaws, 1) if each == flaw)
+            whose = "These scores" if len(set(flaws)) == 1 else f"The scores of number {own}"
+            sentences.append(f"{whose} may be optimistic: {flaw}.")
+        return list(filter(None, sentences))
+
+    def lead(self, store: Store, rank: int = 2) -> Difference:
+        """The loss of the run with that rank less the best's, on the same held-out rows."""
+        best, other = (_losses(store, self.runs[k]) for k in (0, rank - 1))
+        require(
+            best["id"].equals(other["id"]),
+            "held_out.csv of one of them is damaged; train them again",
+        )
+        # A dataset that is all one group, as with one waveform a class, is split by its rows.
+        is_whole = "flaw" in self.tags or self.runs[0].data.params["split"] == "none"
+        groups = best["id" if is_whole and best["group"].nunique() == 1 else "group"]
+        return paired_difference((other["loss"] - best["loss"]).to_numpy(), groups.to_numpy(str))
+
+    def _comparison(self, store: Store, rank: int) -> str:
+        rival = "the second" if rank == 2 else f"number {rank}"
+        try:
+            lead = self.lead(store, rank)
+        except InputError as error:
+            return f"The first and {rival} cannot be compared: {error}."
+        if lead.groups < 2:
+            return ""
+        verdict = "really better" if lead.low > 0 else "really worse"
+        return (
+            f"The first is {verdict if lead.is_clear else 'not clearly better'} than {rival}: "
+            f"{self.tags['loss_name']} lower by {lead.mean:.3f} "
+            f"(95% interval {lead.low:.3f} to {lead.high:.3f}, over {lead.groups} groups)."
+        )
 
 
 def boards(
@@ -60,7 +118,7 @@ def boards(
     clauses += [_clause(key, value) for key, value in filters.items()]
     require(
         metric is None or metric.replace("_", "").isalnum(),
-        "--sort takes a metric's name, such as mcc",
+        "`sort` takes a metric's name, such as mcc",
     )
     while latest := list(islice(_search(store, clauses, "start_time DESC", 1), 1)):
         tags = latest[0].data.tags
@@ -84,6 +142,15 @@ def boards_of(runs: Sequence[Record]) -> list[Board]:
         )
         for own in by_benchmark.values()
     ]
+
+
+def _losses(store: Store, run: Record) -> pd.DataFrame:
+    table = Run(store, run.info.run_id).read_table("held_out")
+    require(
+        {"id", "group", "loss"} <= set(table) and table["loss"].dtype == float,
+        f"held_out.csv of run {run.info.run_id} is damaged; train it again",
+    )
+    return table
 
 
 def _search(store: Store, clauses: list[str], order: str, limit: int | None) -> Iterator[Record]:

@@ -3,7 +3,7 @@
 import json
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import mlflow.pyfunc
 import numpy as np
@@ -11,17 +11,21 @@ import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema, TensorSpec
 
+from gwmatter.learn.interface.contracts import (
+    Inputs,
+)
 from gwmatter.learn.model import Model
 from gwmatter.tracking.credentials import redact
 
 
-def save_pyfunc(model: Model, example: Any, folder: Path) -> None:
+def save_pyfunc(model: Model, example: Inputs, folder: Path) -> None:
     if model.takes_table:
         inputs = Schema([ColSpec("double", name) for name in model.layout])
+        example = pd.DataFrame(example)[model.layout]
     else:
         inputs, example = (
             Schema([TensorSpec(np.dtype("f4"), (-1, *model.layout))]),
-            example.astype("f4"),
+            np.asarray(example, "f4"),
         )
     mlflow.pyfunc.save_model(
         str(folder),
@@ -35,28 +39,30 @@ def save_pyfunc(model: Model, example: Any, folder: Path) -> None:
     model.save(folder)
 
 
-def install_origin() -> dict[str, Any]:
-    """Where pip took gwmatter from, in the form of PEP 610."""
-    return json.loads(metadata.distribution("gwmatter").read_text("direct_url.json") or "{}")
+class Origin(NamedTuple):
+    url: str | None
+    commit: str | None
+
+
+def install_origin() -> Origin:
+    """Where pip took gwmatter from, as PEP 610 records it."""
+    record = json.loads(metadata.distribution("gwmatter").read_text("direct_url.json") or "{}")
+    return Origin(record.get("url"), record.get("vcs_info", {}).get("commit_id"))
 
 
 def _own_requirement() -> str:
     """By address, because the bare name would fetch whatever an index has under it."""
-    origin = install_origin()
-    if "vcs_info" in origin:
-        return redact(f"gwmatter @ git+{origin['url']}@{origin['vcs_info']['commit_id']}")
-    return (
-        redact(f"gwmatter @ {origin['url']}")
-        if origin
-        else f"gwmatter=={metadata.version('gwmatter')}"
-    )
+    url, commit = install_origin()
+    if url is None:
+        return f"gwmatter=={metadata.version('gwmatter')}"
+    return redact(f"gwmatter @ git+{url}@{commit}" if commit else f"gwmatter @ {url}")
 
 
 class _Served:
     def __init__(self, model: Model) -> None:
         self.model = model
 
-    def predict(self, model_input: Any, params: Any = None) -> pd.DataFrame:
+    def predict(self, model_input: Inputs, params: object = None) -> pd.DataFrame:
         index = getattr(model_input, "index", None)
         return pd.DataFrame(self.model.predict(model_input), index, self.model.outputs)
 

@@ -6,42 +6,52 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypedDict
+from urllib.parse import quote
 
 import mlflow.artifacts
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
 
-from gwmatter.errors import InputError, require
-from gwmatter.learn.model import Model
-from gwmatter.tracking.runs import DESCRIPTION
+from gwmatter.errors import InputError, parsing, reading, require
+from gwmatter.learn.interface.contracts import (
+    Layout,
+)
+from gwmatter.learn.model import QUANTILES, Model
+from gwmatter.tracking.runs import DESCRIPTION, MODEL_ID, Run, as_markdown, page_of
 from gwmatter.tracking.store import Store
 
 CHAMPION = "champion"
+# The tag of a run that can make no champion, whatever its split.
+GUESSING = "guessing"
 _NAME = r"\w[\w.\-]{0,99}"
-# The names that datasets choose for themselves, and no other dataset may take.
-_BUILT_IN = r"remnant(-eos)?(-[ab])?|supernova(-coarse|-fine|-cwb)?(-slope)?"
 
 
-def check_name(name: str, usual_name: str) -> None:
+class Interface(TypedDict):
+    inputs: Layout
+    outputs: list[str]
+
+
+class Link(NamedTuple):
+    markdown: str
+    tags: dict[str, str]
+    model_id: str | None
+
+
+def check_name(name: str) -> None:
     require(re.fullmatch(_NAME, name), "register takes a name of letters, digits, dots and dashes")
-    require(
-        name == usual_name or not re.fullmatch(_BUILT_IN, name),
-        f"the name {name} has other inputs or classes than this run's; use "
-        f"register={usual_name} or a new name",
-    )
 
 
-def check_interface(store: Store, name: str, interface: dict[str, Any]) -> None:
+def check_interface(store: Store, name: str, interface: Interface) -> None:
     """A name fixes its inputs and outputs."""
     registered = _registered(store, name)
     require(
-        registered is None or json.loads(registered.tags.get("interface", "null")) == interface,
+        registered is None or _interface_of(store, registered) in (None, interface),
         f"the model {name} is registered with other inputs or classes; choose register=NAME",
     )
 
 
-def register(store: Store, run_id: str, name: str, interface: dict[str, Any]) -> str:
+def register(store: Store, run_id: str, name: str, interface: Interface) -> str:
     """Make a finished run a version if it is the best of its benchmark, and say what happened.
 
     Each step can be repeated, so a later run completes a registration that was cut short.
@@ -52,10 +62,12 @@ def register(store: Store, run_id: str, name: str, interface: dict[str, Any]) ->
         for tag in ("benchmark", "loss_name", "flaw")
         if tag in run.data.tags
     }
+    if GUESSING in run.data.tags:
+        tags.setdefault("flaw", run.data.tags[GUESSING])
     loss = run.data.metrics[tags["loss_name"]]
     with store.lock():
         if _registered(store, name) is None:
-            takes = f"Takes {interface['inputs']} and gives {', '.join(interface['outputs'])}."
+            takes = _manual(name, interface)
             # On a server, another process may have just created it.
             with suppress(MlflowException):
                 client.create_registered_model(name, {"interface": json.dumps(interface)}, takes)
@@ -70,7 +82,10 @@ def register(store: Store, run_id: str, name: str, interface: dict[str, Any]) ->
                 tags | {"loss": repr(loss), "model": run.data.params["model"]},
                 description=f"{run.data.tags[DESCRIPTION]}\n\n{scores}",
             )
-        outcome = _crown(store, best) if best.run_id == run_id or "settled" not in best.tags else ""
+            loading = _loading(f"models:/{name}/{best.version}")
+            client.update_model_version(name, best.version, f"{best.description}\n\n{loading}")
+        is_due = best.run_id == run_id or "settled" not in best.tags or not _champion(store, name)
+        outcome = _crown(store, best) if is_due else ""
     if best.run_id != run_id:
         return (
             f"Not registered: {name} version {best.version} does as well or better on this "
@@ -95,6 +110,14 @@ def versions(store: Store, name: str | None = None) -> list[tuple[ModelVersion, 
     return listed
 
 
+def champion_runs(store: Store) -> set[str]:
+    """Of those that the store still has."""
+    names = [model.name for model in store.client.search_registered_models(max_results=1000)]
+    champions = filter(None, (_champion(store, name) for name in names))
+    runs = (store.client.get_run(each.run_id).info for each in champions if each.run_id)
+    return {run.run_id for run in runs if run.lifecycle_stage == "active"}
+
+
 def promote(store: Store, name: str, version: int) -> None:
     with tempfile.TemporaryDirectory() as folder, store.lock():
         _download(store, f"models:/{name}/{version}", folder)
@@ -107,8 +130,13 @@ def export(store: Store, uri: str, folder: Path) -> None:
         not folder.exists() or (folder.is_dir() and not any(folder.iterdir())),
         f"{folder} exists; export to a new folder",
     )
-    with tempfile.TemporaryDirectory() as temporary:
-        shutil.copytree(_download(store, uri, temporary), folder, dirs_exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # The files appear only once all of them are whole.
+    with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.resolve().parent) as temporary:
+        files = list(_download(store, uri, temporary).iterdir())
+        folder.mkdir(exist_ok=True)
+        for file in files:
+            shutil.move(file, folder)
 
 
 def fetch(store: Store, uri: str, trust: bool) -> Model:
@@ -122,6 +150,49 @@ def fetch(store: Store, uri: str, trust: bool) -> Model:
     return model
 
 
+def locate(store: Store, model: Model) -> Link:
+    """Where a loaded model stands in this store, if it does."""
+    source = model.about["source"]
+    link = Link(as_markdown(source), {"evaluated_model": source}, None)
+    with suppress(MlflowException, KeyError):
+        run = store.client.get_run(model.about["run"])
+        text = f"{link.markdown}, from [this run]({page_of(run)})"
+        for version in store.client.search_model_versions(f"run_id = '{run.info.run_id}'"):
+            page = f"#/models/{quote(version.name)}/versions/{version.version}"
+            text += f"; [{as_markdown(version.name)} version {version.version}]({page})"
+        tags = link.tags | {"evaluated_run": run.info.run_id}
+        return Link(text, tags, run.data.tags.get(MODEL_ID))
+    return link
+
+
+def _manual(name: str, interface: Interface) -> str:
+    inputs, outputs = interface["inputs"], ", ".join(interface["outputs"])
+    takes = f"a table with the columns {', '.join(map(str, inputs))}"
+    if not isinstance(inputs[0], str):
+        takes = f"float32 maps of shape (event, {', '.join(map(str, inputs))})"
+    is_regressor = interface["outputs"] == list(QUANTILES)
+    gives = "the 5, 50 and 95% points: " if is_regressor else "the probabilities of "
+    sentence = as_markdown(f"Takes {takes}, and gives {gives}{outputs}.")
+    return f"{sentence}\n\n{_loading(f'models:/{name}@{CHAMPION}')}"
+
+
+def _loading(uri: str) -> str:
+    return f'**To load it:** `from gwmatter.tracking import load_model; load_model("{uri}")`'
+
+
+def _interface_of(store: Store, registered: RegisteredModel) -> Interface | None:
+    """A model that was promoted or registered in the UI has no tag, so its files tell."""
+    if "interface" in registered.tags:
+        return json.loads(registered.tags["interface"])
+    for version in store.client.search_model_versions(f"name = '{registered.name}'", 1):
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = _download(store, f"models:/{version.name}/{version.version}", temporary)
+            with reading(version.name), parsing("a model"):
+                card = json.loads((folder / "model.json").read_text())
+                return {"inputs": card["layout"], "outputs": card["classes"] or list(QUANTILES)}
+    return None
+
+
 def _download(store: Store, uri: str, folder: str) -> Path:
     uri = uri if ":/" in uri else f"models:/{uri}"
     uri += f"@{CHAMPION}" if re.fullmatch(f"models:/{_NAME}", uri) else ""
@@ -132,7 +203,8 @@ def _download(store: Store, uri: str, folder: str) -> Path:
             )
         )
     except (MlflowException, OSError, ValueError) as error:
-        cause = str(error).splitlines()[0].rstrip(".")[:200]
+        # After a line for each file that failed, the last gives a cause.
+        cause = str(error).strip().splitlines()[-1].rstrip(".")[:200]
         raise InputError(
             f"{uri} cannot be fetched ({cause}); `gwmatter models` lists what there is"
         ) from None
@@ -175,7 +247,20 @@ def _best(store: Store, name: str, benchmark: str, eligible: bool) -> ModelVersi
         f"name = '{name}' AND tags.benchmark = '{benchmark}'"
     )
     rivals = [rival for rival in rivals if not (eligible and "flaw" in rival.tags)]
-    return min(rivals, key=lambda rival: (_loss(rival), int(rival.version)), default=None)
+    rivals.sort(key=lambda rival: (_loss(rival), int(rival.version)))
+    return next((rival for rival in rivals if _is_kept(store, rival)), None)
+
+
+def _is_kept(store: Store, version: ModelVersion) -> bool:
+    """`mlflow gc` removes a deleted run and its model, but leaves the version."""
+    try:
+        store.client.get_run(version.run_id)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        return False
+    # Other machines' files may be out of sight in a shared store.
+    return store.path is None or Run(store, version.run_id).has_model()
 
 
 def _loss(version: ModelVersion) -> float:
@@ -184,7 +269,8 @@ def _loss(version: ModelVersion) -> float:
 
 def _champion(store: Store, name: str) -> ModelVersion | None:
     number = store.client.get_registered_model(name).aliases.get(CHAMPION)
-    return None if number is None else store.client.get_model_version(name, str(number))
+    version = None if number is None else store.client.get_model_version(name, str(number))
+    return version if version and (not version.run_id or _is_kept(store, version)) else None
 
 
 def _registered(store: Store, name: str) -> RegisteredModel | None:

@@ -1,24 +1,31 @@
 """Open a store safely: create it once, follow it when it moves, and close its dead runs."""
 
+import errno
+import logging
 import os
+import re
 import socket
 import sqlite3
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 import mlflow
 import psutil
+import requests
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
 
-from gwmatter.errors import InputError, require
+from gwmatter.errors import InputError, RunError, require
 from gwmatter.tracking.credentials import redact, without_credentials
 
 _SQLITE = "sqlite:///"
 _BESIDE_STORE = "gwmatter.artifacts_beside_store"
+_REMEDY = "check that it can be reached and written to, and that its disk has room"
 _PATH_COLUMNS = (
     ("experiments", "artifact_location"),
     ("runs", "artifact_uri"),
@@ -27,14 +34,21 @@ _PATH_COLUMNS = (
     ("model_versions", "storage_location"),
 )
 
+# It would print the traceback of each database error that it goes on to raise.
+logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)
+
 
 @dataclass
 class Store:
-    """``path`` is the SQLite file, or None for a server."""
+    """``path`` is the SQLite file, or None for a server or another database."""
 
     client: MlflowClient
     uri: str
     path: Path | None
+
+    @property
+    def is_server(self) -> bool:
+        return self.uri.startswith("http")
 
     def lock(self) -> AbstractContextManager[object]:
         return _lock(self.path) if self.path else nullcontext()
@@ -48,16 +62,18 @@ class Store:
             # Without its kind, the UI opens on pages meant for language models.
             tags = {"mlflow.experimentKind": "custom_model_development"}
             location = self.path and _artifacts(self.path)
-            # Another process may have just created it.
-            with suppress(MlflowException):
+            try:
                 self.client.create_experiment(
                     name, location, tags | ({_BESIDE_STORE: "true"} if location else {})
                 )
+            except MlflowException:
+                # Another process may have just created it.
+                if self.client.get_experiment_by_name(name) is None:
+                    raise
         found = self.client.get_experiment_by_name(name)
         require(
-            found is not None and found.lifecycle_stage == "active",
-            f"the experiment {name!r} is deleted or cannot be made; choose another "
-            "tracking.experiment",
+            found.lifecycle_stage == "active",
+            f"the experiment {name!r} is deleted; choose another tracking.experiment",
         )
         return found.experiment_id
 
@@ -88,15 +104,31 @@ def open_store(uri: str | None = None, create: bool = False) -> Store:
             _follow_move(path)
         _point_mlflow_at(uri)
         store = Store(MlflowClient(uri, uri), uri, path)
-        store.close_dead_runs()
+        store.experiment_ids()
+        # A store that is read-only can still be read.
+        with suppress(MlflowException):
+            store.close_dead_runs()
     except InputError:
         raise
     except Exception as error:
-        cause = redact(str(error)).strip().splitlines()[0][:200]
         raise InputError(
-            f"the store {redact(uri)} cannot be opened ({cause}); check the tracking URI"
+            f"the store {redact(uri)} cannot be opened ({_cause(error)}); check the tracking URI"
         ) from None
     return store
+
+
+@contextmanager
+def store_faults() -> Iterator[None]:
+    """Tell in one line of a store that fails while it is in use."""
+    try:
+        yield
+    except (MlflowException, SQLAlchemyError, requests.RequestException) as error:
+        raise RunError(f"the store failed ({_cause(error)}); {_REMEDY}") from error
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES):
+            raise
+        where = error.filename or "a file"
+        raise RunError(f"{where} cannot be written ({error.strerror}); {_REMEDY}") from error
 
 
 def process_tags() -> dict[str, str]:
@@ -106,6 +138,13 @@ def process_tags() -> dict[str, str]:
         "gwmatter.host": socket.gethostname(),
         "gwmatter.process": f"{process.pid} {process.create_time()}",
     }
+
+
+def _cause(error: BaseException) -> str:
+    """The libraries wrap an error many times, and the first is the plainest."""
+    while (inner := error.__cause__ or error.__context__) is not None:
+        error = inner
+    return redact(str(error).strip() or type(error).__name__).splitlines()[0][:200]
 
 
 def _point_mlflow_at(uri: str) -> None:
@@ -136,11 +175,19 @@ def _is_alive(tag: str) -> bool:
 
 
 def _local_path(uri: str) -> Path | None:
+    """The SQLite file that a URI or a path stands for, or None for a server."""
     if uri.startswith(_SQLITE):
-        return Path(unquote(uri.removeprefix(_SQLITE))).resolve()
-    if "://" in uri and not uri.startswith("file://"):
+        return Path(unquote(uri.removeprefix(_SQLITE))).expanduser().resolve()
+    if uri.startswith("file:"):
+        uri = unquote(re.sub(r"^file:(//localhost(?=/)|//)?", "", uri))
+    elif re.match(r"(?!sqlite:)[\w+-]+://|databricks(-uc)?$", uri):
         return None
-    path = Path(unquote(uri.removeprefix("file://")) if "://" in uri else uri).resolve()
+    elif re.match(r"(sqlite|https?|postgresql[\w+]*|mysql[\w+]*):|[\w.-]+:\d+(/|$)", uri):
+        raise InputError(
+            f"the tracking URI {uri} is neither a folder nor an address such as "
+            "http://host:5000 or sqlite:///mlflow.db"
+        )
+    path = Path(uri).expanduser().resolve()
     return path if path.suffix == ".db" else path / "mlflow.db"
 
 

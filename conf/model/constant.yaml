@@ -1,0 +1,4 @@
+# The answer without the inputs: each class's frequency among the training rows.
+estimator:
+  _target_: gwmatter.learn.constant.ClassFrequencies
+search: {}

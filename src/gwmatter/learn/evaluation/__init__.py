@@ -1,0 +1,1 @@
+"""Fit on every fold, and gather what a run has to show."""

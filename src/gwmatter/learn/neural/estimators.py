@@ -1,0 +1,194 @@
+"""Networks as scikit-learn estimators."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Self, cast
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from gwmatter.errors import require
+from gwmatter.learn.checkpoints import Checkpoints
+from gwmatter.learn.interface.contracts import (
+    Layout,
+    OnEpoch,
+    Predictor,
+    Stopping,
+    Validation,
+)
+from gwmatter.learn.interface.estimators import MapEstimator, StoredClassifier, row_weights
+from gwmatter.learn.storage import import_class
+
+if TYPE_CHECKING:
+    from gwmatter.learn.networks import Arguments, TrainedNetwork
+
+BINS = 100
+# For a network that needs them and has no defaults of its own.
+_USUAL_OPTIONS = {"width": 32, "dropout": 0.0}
+
+
+class NetworkEstimator(MapEstimator):
+    """``network`` is the dotted path of an ``nn.Module``, built with ``shape``, ``outputs`` and
+    whatever ``options`` holds. ``width`` and ``dropout``, if set, are two such options.
+    ``precision`` is auto, 32 or bf16."""
+
+    def __init__(
+        self,
+        network: str = "gwmatter.learn.networks.PaperCNN",
+        width: int | None = None,
+        dropout: float | None = None,
+        learning_rate: float = 0.002,
+        weight_decay: float = 0.01,
+        batch_size: int = 128,
+        max_epochs: int = 12,
+        patience: int = 4,
+        accelerator: str = "auto",
+        precision: str | int = "auto",
+        random_state: int = 0,
+        options: Mapping[str, object] | None = None,
+    ) -> None:
+        self.network = network
+        self.width = width
+        self.dropout = dropout
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.max_epochs = max_epochs
+        self.patience = patience
+        self.accelerator = accelerator
+        self.precision = precision
+        self.random_state = random_state
+        self.options = options
+
+    def check_layout(self, layout: Layout) -> None:
+        counts = (
+            1 if self.width is None else self.width,
+            self.batch_size,
+            self.max_epochs,
+            self.patience,
+        )
+        require(
+            all(isinstance(count, int) and count > 0 for count in counts),
+            "a network's width, batch_size, max_epochs and patience are whole numbers above zero",
+        )
+        require(str(self.precision) in ("auto", "32", "bf16"), "precision is auto, 32 or bf16")
+        require(self.accelerator in ("auto", "cpu", "cuda"), "accelerator is auto, cpu or cuda")
+        require(isinstance(self.options, Mapping | None), "options has the form {depth: 3}")
+        from gwmatter.learn.neural.probe import check_network
+
+        check_network(self.network, self._arguments(list(map(int, layout)), outputs=3))
+
+    def _arguments(self, shape: list[int], outputs: int) -> Arguments:
+        named = inspect.signature(import_class(self.network)).parameters
+        given: dict[str, object] = {}
+        for name, usual in _USUAL_OPTIONS.items():
+            if (value := getattr(self, name)) is not None:
+                given[name] = value
+            elif name in named and named[name].default is inspect.Parameter.empty:
+                given[name] = usual
+        return cast(
+            "Arguments", {"shape": shape, "outputs": outputs, **given, **(self.options or {})}
+        )
+
+    def _train(
+        self,
+        X: np.ndarray,
+        shares: np.ndarray,
+        validation: tuple[np.ndarray, np.ndarray] | None,
+        on_epoch: OnEpoch | None,
+        stopping: Stopping | None,
+        checkpoints: Checkpoints | None,
+    ) -> TrainedNetwork:
+        """Fit (row, output) target shares, then set the temperature on the validation rows."""
+        from gwmatter.learn.networks import TrainedNetwork
+        from gwmatter.learn.neural.loop import train
+
+        arguments = self._arguments(list(X.shape[1:]), shares.shape[1])
+        epochs = round(stopping["epochs"]) if stopping else self.max_epochs
+        best = train(self, arguments, (X, shares), validation, on_epoch, epochs, checkpoints)
+        temperature = stopping["temperature"] if stopping else 1.0
+        if validation is not None:
+            temperature = fitted_temperature(best.logits, validation[1])
+        self.stopping_ = {"epochs": best.number + 1, "temperature": temperature}
+        return TrainedNetwork(
+            self.network, arguments, best.weights, temperature, accelerator=self.accelerator
+        )
+
+
+class NetworkClassifier(StoredClassifier, NetworkEstimator):
+    def fit(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        sample_weight: np.ndarray | None = None,
+        validation: Validation = None,
+        on_epoch: OnEpoch | None = None,
+        stopping: Stopping | None = None,
+        checkpoints: Checkpoints | None = None,
+    ) -> Self:
+        maps, y = self._training_rows(X, y)
+        shares = self._label_sets(y, None) * row_weights(sample_weight, len(y))[:, None]
+        aside = validation and (self._rows(validation[0]), validation[1][:, None] == self.classes_)
+        self.predictor_ = self._train(maps, shares, aside, on_epoch, stopping, checkpoints)
+        return self
+
+
+class NetworkRegressor(RegressorMixin, NetworkEstimator):
+    """Learns a histogram of the target and predicts its 5, 50 and 95% points.
+
+    Unlike three fitted quantiles, a histogram cannot cross itself, and it teaches the network from
+    the whole of each answer. Its bins span the targets and a margin, or the network's own ``SPAN``.
+    """
+
+    def fit(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        validation: Validation = None,
+        on_epoch: OnEpoch | None = None,
+        stopping: Stopping | None = None,
+        checkpoints: Checkpoints | None = None,
+    ) -> Self:
+        maps, y = self._training_rows(X, y)
+        y = y.astype(float)
+        margin = 0.1 * np.ptp(y) or 1.0
+        low, high = getattr(
+            import_class(self.network), "SPAN", (y.min() - margin, y.max() + margin)
+        )
+        require(low <= y.min() <= y.max() <= high, f"this network covers {low:g} to {high:g} only")
+        edges = np.linspace(low, high, BINS + 1)
+
+        def shares(values: np.ndarray) -> np.ndarray:
+            distance = (values[:, None] - (edges[1:] + edges[:-1]) / 2) / (edges[1] - edges[0])
+            near = np.maximum(1 - np.abs(distance), 1e-12)
+            return near / near.sum(axis=1, keepdims=True)
+
+        aside = validation and (self._rows(validation[0]), shares(validation[1]))
+        self.predictor_ = self._train(maps, shares(y), aside, on_epoch, stopping, checkpoints)
+        self.predictor_.edges = edges
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        check_is_fitted(self)
+        return self.predictor_.predict(self._rows(X))
+
+    def fitted_predictor(self) -> Predictor:
+        """A subclass that predicts in its own way has to be kept whole."""
+        return self.predictor_ if type(self).predict is NetworkRegressor.predict else self
+
+
+def fitted_temperature(logits: np.ndarray, shares: np.ndarray) -> float:
+    """The divisor of the logits that gives the least log loss.
+
+    It is bounded because a few rows that are all classified rightly would drive it to zero.
+    """
+
+    def loss(temperature: float) -> float:
+        return float(-(shares * log_softmax(logits / temperature, axis=1)).sum())
+
+    return float(minimize_scalar(loss, bounds=(0.5, 5), method="bounded").x)

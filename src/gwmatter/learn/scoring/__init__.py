@@ -1,0 +1,1 @@
+"""Metrics, intervals and figures of held-out predictions."""

@@ -1,0 +1,1 @@
+"""Binaries, stars and the classes of remnant."""

@@ -1,0 +1,136 @@
+"""One answer for each binary of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gwmatter.errors import reading, require
+from gwmatter.learn.interface.contracts import Inputs
+from gwmatter.learn.model import Model
+from gwmatter.remnant.evidence.answer import (
+    LEAST_AGREEMENT,
+    MOST_OUTSIDE,
+    entropy_threshold,
+    interval,
+    members,
+)
+from gwmatter.remnant.evidence.binaries import (
+    MAX_BINARIES,
+    EachScenarios,
+    draws_each,
+    each_scenarios,
+    to_binaries,
+)
+from gwmatter.remnant.evidence.coverage import outside_training
+from gwmatter.remnant.evidence.eos import Ensemble, chosen_ensemble
+from gwmatter.remnant.evidence.samples import MOST_BLACK_HOLE
+from gwmatter.remnant.models import remnant_model
+from gwmatter.remnant.physics.conversions import total_mass_to_components
+from gwmatter.remnant.readers.posteriors.files import from_mapping, read_columns, read_others
+from gwmatter.remnant.readers.posteriors.names import Naming
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ROWS_AT_ONCE = 1000
+
+
+def predict_each(
+    binaries: str | Path | Inputs,
+    *,
+    eos: str | Path | Ensemble = "current",
+    model: str | Path | Model | None = None,
+    label: str | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    frame: str | None = None,
+    distance_mpc: float | None = None,
+    redshift: float | None = None,
+) -> pd.DataFrame:
+    """What each binary of a DataFrame or a file leaves behind. The arguments are ``predict``'s.
+
+    The answers have a DataFrame's own index. A file's also repeat its binaries, with any other
+    columns of a text table. docs/remnant.md explains them, and ``attrs["assumptions"]`` says how
+    the table was read.
+    """
+    import pandas as pd
+    from threadpoolctl import threadpool_limits
+
+    from gwmatter.progress import progress
+
+    ensemble, naming = chosen_ensemble(eos), Naming(columns)
+    judge = remnant_model(model, ensemble is not None)
+    path = Path(binaries) if isinstance(binaries, str | Path) else None
+    with reading(path or "the table"):
+        found = (
+            read_columns(path, label, naming, MAX_BINARIES)
+            if path
+            else from_mapping(binaries, naming)
+        )
+        table = to_binaries(found, frame, distance_mpc, redshift)
+        require(
+            ensemble or "lambda_tilde" in table.inputs,
+            "has no tides, so `eos=none` has nothing to go on; add lambda_tilde or give an EOS",
+        )
+        others = read_others(path, naming, MAX_BINARIES) if path else {}
+
+    step, pieces = _ROWS_AT_ONCE // draws_each(ensemble), []
+    # The matrices are small, and threads would spend their time waiting for each other.
+    with threadpool_limits(1):
+        for start in progress(range(0, len(table), step), "binaries"):
+            some = {name: column[start : start + step] for name, column in table.inputs.items()}
+            pieces.append(_answers(judge, each_scenarios(some, ensemble)))
+    answers = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+    if path:
+        masses = total_mass_to_components(table.inputs["total_mass"], table.inputs["mass_ratio"])
+        read = dict(zip(("mass_1_source", "mass_2_source"), masses, strict=True))
+        read |= {n: table.inputs[n] for n in ("lambda_tilde", "chi_eff") if n in table.inputs}
+        answers = read | answers
+        texts = {"input_" * (n in answers) + n: np.array(v, object) for n, v in others.items()}
+        answers = texts | answers
+    result = pd.DataFrame(answers, binaries.index if isinstance(binaries, pd.DataFrame) else None)
+    notes = [*table.notes, *([ensemble.description] if ensemble else [])]
+    if unused := [name for name in found.header if name.lower() in ("eos", "max_mass")]:
+        notes.append(f"The table's {' and '.join(unused)} is not used; `eos` holds for every row.")
+    result.attrs["assumptions"] = notes
+    return result
+
+
+def _answers(model: Model, scenarios: EachScenarios) -> dict[str, np.ndarray]:
+    count = len(scenarios.agreement)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return values.reshape(count, -1, *values.shape[1:]).mean(axis=1)
+
+    rows, each = members(model, scenarios.inputs)
+    prompt, shares = np.ascontiguousarray(each[..., 0]), mean(rows)
+    # (binary, member, variant)
+    totals = prompt.reshape(len(each), count, -1).swapaxes(0, 1) @ scenarios.by_prior.mT
+    weight = scenarios.by_prior.sum(axis=2)[:, None]
+    low, high = interval(model, totals.transpose(1, 2, 0), weight.transpose(1, 2, 0))
+    doubt, within = _entropy(rows[:, 0]), _entropy(prompt).mean(axis=0)
+    answers = dict(zip(model.classes, shares.T, strict=True)) | {
+        "prompt_low": np.minimum(low, shares[:, 0]),
+        "prompt_high": np.maximum(high, shares[:, 0]),
+        "mutual_information": mean(np.maximum(doubt - within, 0)),
+        "entropy": mean(doubt),
+        "outside_training": mean(outside_training(scenarios.inputs, model.settings)),
+    }
+    are_stars = scenarios.black_hole_primary < MOST_BLACK_HOLE
+    trusted = (
+        are_stars
+        & (answers["outside_training"] <= MOST_OUTSIDE)
+        & (answers["entropy"] <= entropy_threshold(model))
+        & (scenarios.agreement >= LEAST_AGREEMENT)
+    )
+    answers = {name: np.where(are_stars, column, np.nan) for name, column in answers.items()}
+    return answers | {"black_hole_primary": scenarios.black_hole_primary, "trusted": trusted}
+
+
+def _entropy(prompt: np.ndarray) -> np.ndarray:
+    """Of prompt against not prompt, in nats."""
+    first, rest = (p * np.log(np.maximum(p, 1e-300)) for p in (prompt, 1 - prompt))
+    return -first - rest

@@ -1,0 +1,1 @@
+"""Posterior samples, alerts, tables of mergers and equations of state, as others save them."""

@@ -1,0 +1,1 @@
+"""Tables of neutron stars, one or a weighted set."""

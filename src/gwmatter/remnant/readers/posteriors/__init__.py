@@ -1,0 +1,1 @@
+"""Posterior samples, search events and public alerts."""

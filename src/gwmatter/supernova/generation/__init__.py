@@ -1,0 +1,1 @@
+"""Simulated events: signals in noise."""

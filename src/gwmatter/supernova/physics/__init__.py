@@ -1,0 +1,1 @@
+"""Signals, detectors and the grids that they live on."""

@@ -1,0 +1,1 @@
+"""Strain, noise curves, simulated waveforms and maps, as others save them."""

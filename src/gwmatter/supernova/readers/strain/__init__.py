@@ -1,0 +1,1 @@
+"""Detector strain in HDF5, frames or text."""

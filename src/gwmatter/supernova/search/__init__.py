@@ -1,0 +1,1 @@
+"""Is a signal there, and how often would noise look like it?"""
