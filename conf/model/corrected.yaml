@@ -9,6 +9,9 @@ estimator:
   asymmetry: 0.03 # of the threshold at each mass ratio, in solar masses
   scatter: 0.02 # of one EOS family's threshold, in solar masses
   later: 0.7 # of the later stages' log-odds, for each mass ratio and family
+  # Of the threshold near equal masses, when max_mass is known. The formula is good to 0.02 there,
+  # and a radius from the tidal deformability adds 0.03.
+  offset: 0.036
   members: 100
 search:
   form: [published, slopes, sides, fading]

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from experiments.eos_ensemble.prior import MERGER_BOUND
-from experiments.tools import data_folder, markdown
+from experiments.eos_ensemble.prior import MERGER_BOUND, PRIORS, READINGS
+from experiments.tools import data_folder, markdown, sweep
 from scipy.special import ndtr
 
 from gwmatter.remnant import predict, threshold
-from gwmatter.remnant.evidence.eos import SHIPPED, load_ensemble
+from gwmatter.remnant.evidence.eos import SHIPPED, Ensemble, load_ensemble
 from gwmatter.remnant.readers.posteriors.files import read_columns
 from gwmatter.remnant.readers.posteriors.names import Naming
+from gwmatter.tracking import load_model
 
 EVENTS = ("GW170817_GWTC-1.hdf5", "GW190425_GWTC-2.1_low_spin.npz")
 # Equal-mass thresholds in full gravity, from Koeppel et al. (arXiv:1901.09977).
@@ -40,14 +41,19 @@ def with_interval(verdict, name="prompt"):
 
 
 def thresholds():
+    """The last column is the blind one: its prior was set before these values were looked at."""
+    blind = "dataset.max_mass=true", "model.estimator.offset=0.1", "split.repeats=1"
+    (run,) = sweep("remnant_models", "experiment=shipped_remnant", *blind)
+    models = None, load_model(f"runs:/{run.info.run_id}/model")
     rows, text = [], "{median:.3f} ({low:.3f} to {high:.3f})"
     for eos in (*KOEPPEL, "SLY", "LS220"):
         equal, unequal = (each.threshold_mass for each in threshold(eos, [1, 0.7]))
-        gap = f"{equal['median'] - KOEPPEL[eos]:+.3f}" if eos in KOEPPEL else ""
+        medians = [threshold(eos, 1, model=model)[0].threshold_mass["median"] for model in models]
+        gaps = [f"{median - KOEPPEL[eos]:+.3f}" if eos in KOEPPEL else "" for median in medians]
         change = f"{unequal['median'] - equal['median']:+.3f}"
-        rows.append([eos, text.format(**equal), KOEPPEL.get(eos, ""), gap, change])
-    header = ["EOS", "equal masses", "Koeppel et al.", "difference", "change at mass ratio 0.7"]
-    return markdown(header, rows)
+        rows.append([eos, text.format(**equal), change, KOEPPEL.get(eos, ""), *gaps])
+    header = ["EOS", "equal masses", "change at mass ratio 0.7", "Koeppel et al.", "difference"]
+    return markdown([*header, "difference, with a prior of 0.1 on the offset"], rows)
 
 
 def ensembles():
@@ -75,6 +81,34 @@ def against_published(data):
                 f"{share:.1%}" + " (outside)" * (not low <= share <= high),
             ]
     return markdown(["binary", "current", "published", "pulsars", "published, no bound"], rows)
+
+
+def by_reading(data):
+    """The same checks as readings of NICER's radii were added. Only the first row is blind."""
+    sets, rows = published_sets(data), []
+    checks = [
+        (name, case, predict(**case, eos=published).probabilities["prompt"])
+        for name, published in sets.items()
+        for case in cases(data).values()
+    ]
+    for count in range(1, len(READINGS) + 1):
+        readings, misses = list(READINGS)[:count], []
+        for name, case, theirs in checks:
+            whole = load_ensemble(name)
+            priors = whole.priors[[prior[-1] in readings for prior in PRIORS]]
+            used = priors.any(axis=0)
+            fewer = Ensemble(
+                name="fewer priors",
+                max_mass=whole.max_mass[used],
+                log_deformability=whole.log_deformability[used],
+                weight=priors.mean(axis=0)[used],
+                priors=priors[:, used],
+            )
+            low, high = predict(**case, eos=fewer).intervals["prompt"]
+            misses.append(max(low - theirs, theirs - high, 0))
+        inside = f"{misses.count(0)} of {len(misses)}"
+        rows.append(["; ".join(readings), inside, f"{100 * max(misses):.1f}"])
+    return markdown(["readings", "inside our interval", "worst miss in points"], rows)
 
 
 def events(data):
@@ -122,6 +156,7 @@ def measure():
         "SLY at a total mass of 2.65": asymmetry(),
         "The shipped ensemble: 5, 50 and 95% points": ensembles(),
         "Prompt collapse, beside the published ensemble": against_published(data),
+        "The same checks, with fewer readings of NICER's radii": by_reading(data),
         "GW170817's interval from a few of its samples": thin_posteriors(data),
         "Verdicts of the shipped models": events(data),
     }

@@ -136,6 +136,7 @@ class CorrectedClassifier(FormulaClassifier):
         asymmetry: float = 0.03,
         scatter: float = 0.02,
         later: float = 0.7,
+        offset: float = 0.036,
         members: int = 100,
         random_state: int = 0,
     ) -> None:
@@ -143,6 +144,7 @@ class CorrectedClassifier(FormulaClassifier):
         self.asymmetry = asymmetry
         self.scatter = scatter
         self.later = later
+        self.offset = offset
         self.members = members
         self.random_state = random_state
 
@@ -151,4 +153,5 @@ class CorrectedClassifier(FormulaClassifier):
         require(self.form in FORMS, f"form is one of {', '.join(FORMS)}")
 
     def _prior(self, knows_max_mass: bool) -> Prior:
-        return corrected_prior(self.form, self.asymmetry, self.scatter, self.later, knows_max_mass)
+        offset = self.offset if knows_max_mass else None
+        return corrected_prior(self.form, self.asymmetry, self.scatter, self.later, offset)

@@ -12,9 +12,7 @@ _SHARPNESS = np.array([25.0, 5.0])
 _SHARPNESS_SCALE = np.array([15.0, 5.0])
 # How far the threshold may lie from the published one, in solar masses, and its slopes, as a share.
 _OFFSET, _SLOPES = 0.1, 0.3
-# Near equal masses, with the maximum mass known, it is good to 0.02, and a radius from the tides
-# adds 0.03.
-_AGREEMENT, _NEARLY_EQUAL = 0.036, 0.85
+_NEARLY_EQUAL = 0.85
 _LAST_PUBLISHED_RATIO = 0.7
 
 
@@ -37,8 +35,9 @@ def formula_prior(slope: int = term.MARGIN) -> Prior:
 
 
 def corrected_prior(
-    form: str, asymmetry: float, scatter: float, later: float, knows_max_mass: bool
+    form: str, asymmetry: float, scatter: float, later: float, offset: float | None
 ) -> Prior:
+    """``offset`` is None where the maximum mass is not known."""
     mean, scale, _ = formula_prior(term.DISTANCE)
     scale[1, [term.MAX_MASS, term.RADIUS]] = _SHARPNESS[1]
     if form == "slopes":
@@ -50,8 +49,8 @@ def corrected_prior(
     # Past the published fit's last mass ratio, the doubt doubles with every 0.2.
     beyond = 2 ** (np.maximum(_LAST_PUBLISHED_RATIO - term.BUMP_RATIOS, 0) / 0.2)
     scale[:, term.BUMPS :] = np.outer([asymmetry * _SHARPNESS[0], later], beyond)
-    if knows_max_mass:
-        scale[0, term.OFFSET] = _AGREEMENT * _SHARPNESS[0]
+    if offset is not None:
+        scale[0, term.OFFSET] = offset * _SHARPNESS[0]
         scale[0, term.BUMPS :] *= term.BUMP_RATIOS < _NEARLY_EQUAL
     return Prior(mean, scale, np.array([scatter * _SHARPNESS[0], later]))
 
