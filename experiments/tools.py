@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -23,7 +24,12 @@ SIMULATIONS = {
     "s15 3D equator": ("multidec/gw_s15--3D_eqtr_cor.dat", 0.2152),
     "Fornax 11": ("fornax/11_strains_z.txt", 0),
     "Fornax 9a": ("fornax/9a_strains_z.txt", 0),
+    # Its bounce is not stated, and is taken to be where the file starts.
+    "Chimera": ("chimera_yakunin.dat", 0.263),
+    "Kuroda SFHx": ("kuroda_SFHx.dat", 0),
 }
+# The rows of the file of real glitches that shipped models train on.
+TRAINING_GLITCHES = slice(0, None, 2)
 
 
 def sweep(study, *overrides):
@@ -54,12 +60,24 @@ def markdown(header, rows):
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def write_results(folder, sections):
-    """Write and print ``results.md``, a heading and a body for each section."""
+def write_results(folder, sections, keep=False):
+    """Write and print ``results.md``, a heading and a body for each section. With ``keep``, the
+    page's other sections stay."""
+    if keep and (page := Path(folder) / "results.md").exists():
+        parts = re.split(r"^## (.+)\n\n", page.read_text(), flags=re.MULTILINE)
+        sections = dict(zip(parts[1::2], map(str.strip, parts[2::2]), strict=True)) | sections
     text = "\n\n".join(f"## {title}\n\n{body}" for title, body in sections.items()) + "\n"
     Path(folder).mkdir(parents=True, exist_ok=True)
     (Path(folder) / "results.md").write_text(text)
     print(text)
+
+
+def run_parts(folder, parts):
+    """Measure the parts that the command names, or all. Each is a function that gives sections."""
+    for number, name in enumerate(sys.argv[1:] or parts):
+        if name not in parts:
+            sys.exit(f"{name} is none of {', '.join(parts)}.")
+        write_results(folder, parts[name](), keep=bool(sys.argv[1:] or number))
 
 
 def data_folder():
@@ -69,13 +87,14 @@ def data_folder():
     return Path(os.environ["GWMATTER_TEST_DATA"]).resolve()
 
 
-def real_manifest(folder):
+def real_manifest(folder, names=SIMULATIONS):
     """Write a manifest of the real simulations, and return its path."""
     waveforms = data_folder() / "waveforms"
     entries = [
         {"name": name, "label": name, "path": str(waveforms / file), "bounce": bounce}
         | {"units": "cm" if name.startswith("Fornax") else "10 kpc"}
         for name, (file, bounce) in SIMULATIONS.items()
+        if name in names
     ]
     (Path(folder) / "real.json").write_text(json.dumps(entries))
     return Path(folder) / "real.json"

@@ -126,6 +126,31 @@ def write_gwosc(detector, seconds=32, rate=4096, start=GPS, flags=None, edit=Non
     return path
 
 
+def strain_with(wave, snr, detectors=("H1", "L1"), seconds=32, struck=None, seed=0):
+    """White strain with an ASD of 5e-24. The ``struck`` detectors, or all, hold the same ``wave``:
+    a function of the seconds after GPS + 16."""
+    from gwpy.timeseries import TimeSeries
+
+    struck, rng = struck or detectors, np.random.default_rng(seed)
+    samples = wave(np.arange(seconds * 4096) / 4096 - 16).astype(float)
+    samples *= snr / np.sqrt(len(struck)) / np.linalg.norm(samples)
+    return {
+        name: TimeSeries(
+            (rng.standard_normal(len(samples)) + samples * (name in struck)) * 5e-24 * 2048**0.5,
+            t0=GPS,
+            sample_rate=4096,
+        )
+        for name in detectors
+    }
+
+
+def sweep(start_hz, slope, first=0.08, last=0.7):
+    """A wave for ``strain_with`` that has that frequency at 0.1 s."""
+    return lambda t: (
+        np.sin(2 * np.pi * (start_hz * t + slope / 2 * (t - 0.1) ** 2)) * ((t > first) & (t < last))
+    )
+
+
 def write_chirp(path, slope, bounce=0.2, end=1.0, scale=3e-22):
     """A clean waveform whose frequency is 300 Hz at 0.1 s after the bounce, and rises evenly."""
     after = np.arange(-0.1, end, 1 / 16384)

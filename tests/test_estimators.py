@@ -24,6 +24,8 @@ from gwmatter.learn.trees import StoppedGradientBoosting
 from gwmatter.remnant.estimators import CorrectedClassifier, LifetimeClassifier
 from gwmatter.remnant.mergers import Mergers
 from gwmatter.supernova.likelihood import KnownFamily
+from gwmatter.supernova.searches import ExcessPower, RisingTracks, TemplateSearch
+from gwmatter.supernova.tracker import RidgeTracker
 
 
 class OnTables:
@@ -118,7 +120,10 @@ ESTIMATORS = [
     (Smote(), {}),
     (NetworkClassifierOnTables(**NETWORK), RANDOM),
     (NetworkRegressorOnTables(**NETWORK | {"width": 8, "max_epochs": 30}), {}),
-    (KnownFamily(), {}),
+    *(
+        (each(), {})
+        for each in (KnownFamily, TemplateSearch, ExcessPower, RisingTracks, RidgeTracker)
+    ),
 ]
 
 

@@ -1,21 +1,24 @@
 """What gates do to false alarms, and to a signal beside them."""
 
-import tempfile
+from itertools import product
 
 import numpy as np
-from experiments.supernova_verdict.strain import GALACTIC_CENTRE, PAIRS
-from experiments.tools import data_folder, markdown
+from experiments.supernova_verdict.trials import (
+    GALACTIC_CENTRE,
+    each,
+    pairs,
+    series_of,
+    simulations,
+    tally,
+    verdict_or_none,
+    with_signal,
+)
+from experiments.tools import markdown
 from gwpy.timeseries import TimeSeries
 from scipy import signal, special
-from tqdm import tqdm
-
-from gwmatter.errors import InputError
-from gwmatter.supernova import predict
-from gwmatter.supernova.injection import inject
-from gwmatter.supernova.readers.strain.files import read_strains
 
 LENGTHS = (0.03, 0.125, 0.5)
-TRIALS = 70
+TRIALS = 25
 # Each rises from 0 to 1 as its argument does.
 TAPERS = {
     "Tukey": lambda z: np.sin(np.pi * z / 2) ** 2,
@@ -26,17 +29,18 @@ KINDS = (
     "no taper",
     *TAPERS,
     "a window that only touches zero",
-    "high-passed and resampled afterwards",
+    "high-passed afterwards",
     "filled with a constant",
     "three gates",
 )
-
-
-def series_of(files):
-    return [
-        TimeSeries(s.data, t0=s.start, sample_rate=s.rate, name=s.detector)
-        for s in read_strains(files)
-    ]
+# How many detectors are gated, and the gate's time after the bounce, length and taper.
+BESIDE_SIGNALS = {
+    "no gate": (0, 0, 0, 0),
+    "0.125 s at 0.3 s, in H1": (1, 0.3, 0.125, 0),
+    "0.125 s at 0.3 s, in both": (2, 0.3, 0.125, 0),
+    "0.5 s at 0.3 s with 0.5 s tapers, in H1": (1, 0.3, 0.5, 0.5),
+    "0.25 s at 1 s with 0.5 s tapers, in both": (2, 1, 0.25, 0.5),
+}
 
 
 def gated(series, middle, length, taper=0.0, shape="Tukey", fill=0.0):
@@ -64,92 +68,56 @@ def gate_of_kind(kind, length, bounce, rng):
     def apply(series):
         for time in middles:
             series = gated(series, time, length, taper, shape, fill)
-        if kind == "high-passed and resampled afterwards":
-            rate = series.sample_rate.value
-            passed = signal.sosfiltfilt(signal.butter(8, 15, "high", fs=rate, output="sos"), series)
-            samples = signal.resample_poly(passed, 4096, round(rate))
-            series = TimeSeries(samples, t0=series.t0, sample_rate=4096, name=series.name)
+        if kind == "high-passed afterwards":
+            passed = signal.sosfiltfilt(signal.butter(8, 15, "high", fs=4096, output="sos"), series)
+            series = TimeSeries(passed, t0=series.t0, sample_rate=4096, name=series.name)
         return series
 
     return apply
 
 
-def verdict_or_none(*arguments, **options):
-    try:
-        return predict(*arguments, **options)
-    except InputError:
-        return None
-
-
-def false_alarms():
+def in_gated_noise(rng, kind, length):
     """One detector or two, of which one or both are gated, with a sky position a quarter of the
     time."""
-    more = data_folder() / "more-strain"
-    stock = [*PAIRS.values(), sorted(more.glob("*_O4-*")), sorted(more.glob("*_O3b_*"))]
-    stock, rng = [series_of(files) for files in stock], np.random.default_rng(2027)
-
-    def trial(kind=None, length=None):
-        strain = list(stock[rng.integers(len(stock))])
-        strain = [strain[k] for k in rng.permutation(len(strain))][: rng.choice([1, 2, 2])]
-        bounce = rng.uniform(strain[0].span[0] + 2, strain[0].span[1] - 2.2)
-        if kind:
-            count = rng.integers(1, 3)
-            strain[:count] = map(gate_of_kind(kind, length, bounce, rng), strain[:count])
-        verdict = verdict_or_none(strain, bounce, **GALACTIC_CENTRE if rng.random() < 0.25 else {})
-        return verdict.detected if verdict else np.nan
-
-    def cell(outcomes):
-        return f"{np.nansum(outcomes):.0f} of {np.isfinite(outcomes).sum()}"
-
-    def total(outcomes):
-        return [f"{cell(outcomes)} ({np.nanmean(outcomes):.1%})", np.isnan(outcomes).sum()]
-
-    found = np.array(
-        [
-            [[trial(kind, length) for _ in range(TRIALS)] for length in LENGTHS]
-            for kind in tqdm(KINDS, "gates")
-        ],
-        float,
-    )
-    plain = np.array([trial() for _ in tqdm(range(6 * TRIALS), "no gate")], float)
-    rows = [[kind, *map(cell, own), *total(own)] for kind, own in zip(KINDS, found, strict=True)]
-    rows += [
-        ["every gate", *(total(own)[0] for own in found.swapaxes(0, 1)), *total(found)],
-        ["no gate", *[""] * len(LENGTHS), *total(plain)],
-    ]
-    return (
-        markdown(["gate", *(f"{length} s" for length in LENGTHS), "all", "refused"], rows)
-        + "\n\nTapers last from 0.01 to 0.5 s, and gates lie within 2 s of the bounce, over half "
-        "of them on the map. A verdict is refused when gates hide too much of the ridge's time in "
-        "every detector, and those trials are not counted."
-    )
+    strain = series_of(list(pairs().values())[rng.integers(len(pairs()))])
+    strain = strain[:: rng.choice([1, -1])][: rng.choice([1, 2, 2])]
+    bounce, count = rng.uniform(strain[0].span[0] + 2, strain[0].span[1] - 2.2), rng.integers(1, 3)
+    strain[:count] = map(gate_of_kind(kind, length, bounce, rng), strain[:count])
+    verdict = verdict_or_none(strain, bounce, **GALACTIC_CENTRE if rng.random() < 0.25 else {})
+    return verdict and verdict.detected
 
 
-def signals(snr=25, count=36):
-    # How many detectors are gated, and the gate's time after the bounce, length and taper.
-    cases = {
-        "no gate": (0, 0, 0, 0),
-        "0.125 s at 0.3 s, in H1": (1, 0.3, 0.125, 0),
-        "0.125 s at 0.3 s, in both": (2, 0.3, 0.125, 0),
-        "0.5 s at 0.3 s with 0.5 s tapers, in H1": (1, 0.3, 0.5, 0.5),
-        "0.25 s at -0.4 s with 0.25 s tapers, in both": (2, -0.4, 0.25, 0.25),
-        "0.25 s at 1 s with 0.5 s tapers, in both": (2, 1, 0.25, 0.5),
-    }
-    rng, outcomes = np.random.default_rng(2028), {name: [] for name in cases}
-    for seed in tqdm(range(count), "signals beside gates"):
-        start, files = list(PAIRS.items())[seed % len(PAIRS)]
-        bounce, slope = start + rng.uniform(20, 28), rng.uniform(1200, 2300)
-        with tempfile.TemporaryDirectory() as out:
-            made = inject(files, bounce=bounce, slope=slope, snr=snr, seed=seed, out=out)
-            pair = series_of(made["files"])
-        for name, (detectors, time, length, taper) in cases.items():
-            strain = [gated(series, bounce + time, length, taper) for series in pair[:detectors]]
-            verdict = verdict_or_none(strain + pair[detectors:], bounce)
-            if verdict and verdict.detected:
-                low, median, high = verdict.slope.values()
-                outcomes[name].append((abs(median / slope - 1), low <= slope <= high))
+def beside_gates(rng):
+    pair, bounce, _ = with_signal(simulations()["s15 LS220"].strain, 30, rng)
+    slopes = []
+    for detectors, time, length, taper in BESIDE_SIGNALS.values():
+        strain = [gated(series, bounce + time, length, taper) for series in pair[:detectors]]
+        verdict = verdict_or_none(strain + pair[detectors:], bounce)
+        slopes.append(
+            (verdict and verdict.detected, verdict and verdict.slope and verdict.slope["median"])
+        )
+    return slopes
+
+
+def measure():
+    found = each(in_gated_noise, product(KINDS, LENGTHS * TRIALS), 8)
+    by_kind = np.array(found, object).reshape(len(KINDS), -1)
     rows = [
-        [name, f"{len(own)} of {count}", f"{np.median(own, 0)[0]:.1%}", f"{np.mean(own, 0)[1]:.0%}"]
-        for name, own in outcomes.items()
+        *([kind, tally(own)] for kind, own in zip(KINDS, by_kind, strict=True)),
+        ["all", tally(found)],
     ]
-    return markdown(["gate", "detected", "median slope error", "slope in its 90% interval"], rows)
+    detected, slopes = np.array(each(beside_gates, [()] * 12, 9), object).T
+    beside = [
+        [
+            name,
+            tally(own),
+            "{:.0f} ({:.0f} to {:.0f})".format(*np.nanquantile(given.astype(float), [0.5, 0, 1])),
+        ]
+        for name, own, given in zip(BESIDE_SIGNALS, detected, slopes, strict=True)
+    ]
+    return {
+        "False alarms in gated real strain": markdown(["gate", "detected"], rows),
+        "s15 LS220 at SNR 30, beside gates": markdown(
+            ["gate", "detected", "slope: median (range)"], beside
+        ),
+    }

@@ -1,40 +1,38 @@
-"""Does the true sky position ever lose a signal that is found without it?"""
+"""The whole verdict on faint simulations, with and without their true sky position."""
 
-import tempfile
+from itertools import product
 
 import numpy as np
-from experiments.supernova_verdict.strain import GALACTIC_CENTRE
-from experiments.tools import markdown
-from tqdm import tqdm
+from experiments.supernova_verdict.trials import each, simulations, verdict_or_none, with_signal
+from experiments.tools import SIMULATIONS, markdown
 
-from gwmatter.supernova import predict
-from gwmatter.supernova.injection import inject
-
-NETWORKS = (["H1"], ["H1", "L1"], ["H1", "L1"], ["H1", "L1", "V1"])
+SNRS = (8, 11, 15, 40)
 
 
-def with_and_without(count=40):
-    """Half of the signals come from the Galactic centre, and the rest from anywhere."""
-    rng, rows = np.random.default_rng(2029), []
-    for low, high in ((7, 12), (12, 20), (20, 100), (100, 1000)):
-        chances = []
-        for _ in tqdm(range(count), f"SNR {low} to {high}"):
-            with tempfile.TemporaryDirectory() as out:
-                made = inject(
-                    noise="O3",
-                    detectors=NETWORKS[rng.integers(len(NETWORKS))],
-                    bounce=1264316117,
-                    slope=rng.uniform(1200, 2300),
-                    snr=low * (high / low) ** rng.random(),
-                    seed=rng.integers(10**6).item(),
-                    out=out,
-                    **GALACTIC_CENTRE if rng.random() < 0.5 else {},
-                )
-                skies = ({}, {"ra": made["ra"], "dec": made["dec"]})
-                verdicts = [predict(made["files"], made["bounce"], **sky) for sky in skies]
-            chances.append([verdict.false_alarm_probability for verdict in verdicts])
-        without, known = np.transpose(chances)
+def with_and_without(rng, name, snr):
+    strain, bounce, source = with_signal(simulations()[name].strain, snr, rng)
+    verdicts = [
+        verdict_or_none(strain, bounce, **sky)
+        for sky in ({}, {"ra": source["ra"], "dec": source["dec"]})
+    ]
+    return [verdict.false_alarm_probability if verdict else 1 for verdict in verdicts]
+
+
+def measure():
+    rows = []
+    for snr in SNRS:
+        without, known = np.transpose(
+            each(with_and_without, product([*SIMULATIONS] * 3, [snr]), snr)
+        )
         counts = (without < 0.01, known < 0.01, (without < 0.005) & (known >= 0.01))
-        rows.append([f"{low} to {high}", count, *map(np.sum, counts)])
-    header = ["SNR", "signals", "found without it", "found with it"]
-    return markdown([*header, "under 0.005 without it, and missed with it"], rows)
+        rows.append([snr, len(known), *map(np.sum, counts)])
+    header = [
+        "SNR",
+        "signals",
+        "found without it",
+        "found with it",
+        "under 0.005 without it, and missed with it",
+    ]
+    return {
+        "Simulations in real strain, with and without the true sky position": markdown(header, rows)
+    }

@@ -8,7 +8,8 @@ from experiments.merger_paper import __main__ as merger_paper
 from experiments.remnant_models import checks, collapse
 from experiments.shipped import __main__ as shipped
 from experiments.supernova_paper import __main__ as supernova_paper
-from experiments.supernova_reach import __main__ as supernova_reach
+from experiments.supernova_reach import generated, simulations
+from experiments.supernova_verdict import measurements
 from experiments.tools import ROOT
 
 from gwmatter.config import compose_config
@@ -129,7 +130,21 @@ def test_the_reach_is_where_accuracy_falls_through_one_half():
     distance = np.geomspace(1, 30, 20_000)
     right = np.random.default_rng(0).random(20_000) < 1 / (1 + (distance / 11) ** 2)
     table = pd.DataFrame({"distance_kpc": distance, "answered_right": right})
-    assert supernova_reach.half_distance(table) == pytest.approx(11, rel=0.04)
+    assert generated.half_distance(table) == pytest.approx(11, rel=0.04)
+
+
+def test_a_simulations_reach_is_the_median_over_its_orientations():
+    rng = np.random.default_rng(0)
+    snr, at_1_kpc = np.exp(rng.uniform(1.4, 3.7, 5000)), 80 * rng.lognormal(0, 0.5, 5000)
+    found = rng.random(5000) < 1 / (1 + (10 / snr) ** 6)
+    events = pd.DataFrame({"snr": snr, "distance_kpc": at_1_kpc / snr, "found": found})
+    assert simulations.half_points(events) == pytest.approx([8, 10], rel=0.04)
+
+
+def test_bruels_score_stops_where_the_estimate_passes_1_khz():
+    # The relation gives 2.39e-3 at 1 kHz.
+    estimate, truth = np.array([np.nan, 1.1e-3, 1.4e-3, 2.5e-3]), np.array([1, 1, 2, 9]) * 1e-3
+    assert measurements.error_of(estimate, truth) == pytest.approx(0.2)
 
 
 def test_table_7_puts_the_runs_before_smote_first():

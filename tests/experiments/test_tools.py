@@ -26,3 +26,7 @@ def test_results_are_written_and_printed(capsys):
     text = "## Scores\n\n| model | MCC |\n| --- | --- |\n| a | 0.5 |\n\n## Note\n\nFew.\n"
     assert Path("new/study/results.md").read_text() == text
     assert text in capsys.readouterr().out
+    write_results("new/study", {"Note": "Many.", "More": "New."}, keep=True)
+    assert Path("new/study/results.md").read_text() == text.replace(
+        "Few.", "Many.\n\n## More\n\nNew."
+    )

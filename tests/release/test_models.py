@@ -85,5 +85,6 @@ def test_the_supernova_verdict(record, name):
     then = record["verdicts"][name]
     assert set(then) <= set(now)
     assert then["detected"] and now["detected"]
-    for key in ("slope", "probabilities", "probabilities_same_star"):
+    # `probabilities` is no model's answer, and now allows for the factor between codes.
+    for key in ("slope", "probabilities_same_star"):
         assert now[key] == pytest.approx(then[key]), key

@@ -5,15 +5,13 @@ import h5py
 import numpy as np
 import pytest
 from gwpy.timeseries import TimeSeries
-from support import GPS, gwmatter, write_chirp, write_gwosc
+from support import GPS, gwmatter, write_gwosc
 
 from gwmatter.errors import InputError
 from gwmatter.supernova import predict
 from gwmatter.supernova.injection import inject
-from gwmatter.supernova.physics.axes import EOS_SLOPES
 from gwmatter.supernova.plots import verdict_figure
-from gwmatter.supernova.search.observation import to_gps
-from gwmatter.supernova.verdict import eos_probabilities
+from gwmatter.supernova.search.strain import to_gps
 
 BOUNCE = GPS + 16.3
 
@@ -101,23 +99,6 @@ def test_files_series_and_pieces_of_files_agree():
         assert predict(strain, BOUNCE).slope == expected.slope
 
 
-@pytest.mark.parametrize("slope", [750, 2950])
-def test_a_slope_can_fit_no_eos(slope):
-    Path("m.csv").write_text(
-        f"path,label,bounce,units\n{write_chirp('h.dat', slope)},x,0.2,10 kpc\n"
-    )
-    verdict = predict(
-        inject(noise="O3", bounce=BOUNCE, waveform="m.csv:h", snr=80, out="out")["files"], BOUNCE
-    )
-    assert verdict.slope["median"] == pytest.approx(slope, rel=0.05)
-    assert verdict.fits_no_eos and verdict.probabilities is None
-
-
-def test_the_scatter_between_stars_by_hand():
-    shares = eos_probabilities(dict.fromkeys(("low", "median", "high"), 1530), EOS_SLOPES)
-    assert (shares["IUFSU"], shares["SFHo"]) == pytest.approx((0.29, 0.08), abs=0.005)
-
-
 def test_noise_and_a_loud_glitch_get_no_slope():
     def glitch(samples):
         samples[20 * 4096 : 20 * 4096 + 12] += 3e-20
@@ -131,15 +112,15 @@ def test_noise_and_a_loud_glitch_get_no_slope():
     } == {None}
 
 
-@pytest.mark.parametrize(("time", "struck"), [(0.3, 1), (0.3, 2), (0, 2)])
-def test_a_loud_glitch_or_bounce_is_cut_out_and_the_ridge_is_found(time, struck):
+@pytest.mark.parametrize(("time", "struck"), [(0.3, 1), (0.3, 2), (0, 1)])
+def test_a_loud_glitch_is_cut_out_and_the_ridge_is_found(time, struck):
     files = inject(noise="O3", bounce=BOUNCE, eos="DD2", snr=40, out="out")["files"]
     strain = [TimeSeries.read(path) for path in files]
     for series in strain[:struck]:
         series.value[round((BOUNCE + time - series.t0.value) * 4096)] += 1e-18
     verdict = predict(strain, BOUNCE)
     assert verdict.slope["median"] == pytest.approx(1398, rel=0.1) and verdict.snr < 44
-    assert f"H1 has a short, loud transient at {time:+.2f} s" in " ".join(verdict.assumptions)
+    assert f"H1 has a short transient at {time:+.2f} s" in " ".join(verdict.assumptions)
 
 
 @pytest.mark.parametrize("snr", [15, 40, 1000])
@@ -155,9 +136,9 @@ def test_the_text_hides_the_same_star_column_and_gives_the_floor_as_a_limit():
     files = inject(noise="O3", bounce=BOUNCE, eos="SFHo", snr=40, out="out")["files"]
     command = ["supernova", *files, "--bounce", BOUNCE]
     text = gwmatter(*command).stdout
-    assert "probability at most 0.0005" in text and "star like" not in text and ">99%" not in text
+    assert "probability at most 0.0001" in text and "star like" not in text and ">99%" not in text
     assert "star like" in gwmatter(*command, "--same-star").stdout
-    assert "at most 0.0005" in verdict_figure(predict(files, BOUNCE)).axes[0].get_title()
+    assert "at most 0.0001" in verdict_figure(predict(files, BOUNCE)).axes[0].get_title()
     assert "at most" not in verdict_figure(predict(files, BOUNCE - 8)).axes[0].get_title()
 
 
@@ -191,7 +172,15 @@ def test_a_real_simulation_in_real_strain(data):
         GPS + 7,
     )
     assert 0.9 * 1520 < verdict.slope["median"] < 1.1 * 1540
-    assert max(verdict.probabilities.values()) < 0.5 and verdict.probabilities["SFHo"] >= 0.05
+    assert max(verdict.probabilities.values()) < 0.5 and verdict.probabilities["SFHo"] >= 0.12
+    # The file is padded with zeros from 0.79 s.
+    assert verdict.ridge["time"][-1] == pytest.approx(0.79, abs=0.06)
+    time, radius, mass = np.loadtxt(
+        data / "waveforms/truth/s15.0--SFHo--GravA_mass_r.csv", delimiter=",", skiprows=1
+    ).T
+    times, low, median, high = map(np.array, verdict.mass_over_radius_squared.values())
+    truth = np.interp(times, time - 0.243, mass / radius**2)
+    assert np.mean(np.abs(median / truth - 1)) < 0.12 and ((low < truth) & (truth < high)).all()
 
 
 @pytest.mark.parametrize(

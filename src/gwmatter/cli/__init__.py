@@ -1,5 +1,7 @@
 """The ``gwmatter`` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -20,6 +22,8 @@ from gwmatter.cli.threshold import threshold
 from gwmatter.cli.train import train
 from gwmatter.cli.ui import ui
 from gwmatter.errors import InputError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
@@ -43,6 +47,9 @@ def gwmatter() -> None:
 
 def main() -> None:
     show_messages()
+    # Looking for cycles among the libraries' many objects slows their import, and the exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Unwinding lets an open run be marked as killed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:

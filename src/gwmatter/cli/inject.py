@@ -18,6 +18,12 @@ from gwmatter.cli.supernova import channel_option
 @click.option("--eos", help="A phenomenological signal of DD2, IUFSU, FSUGold, SFHx or SFHo.")
 @click.option("--slope", type=float, help="A phenomenological signal with this slope in Hz/s.")
 @click.option(
+    "--family",
+    default="plain",
+    show_default=True,
+    help="Of a phenomenological signal: plain is a thin, straight ridge; or realistic.",
+)
+@click.option(
     "--bounce", required=True, help="GPS or UTC time of the bounce, at the Earth's centre."
 )
 @click.option("--distance-kpc", type=float)

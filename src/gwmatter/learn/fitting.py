@@ -21,6 +21,7 @@ from gwmatter.learn.interface.contracts import (
     ChecksLayout,
     ChecksParameters,
     Inputs,
+    LearnsMore,
     LeavesPredictor,
     OnEpoch,
     Sampler,
@@ -83,6 +84,10 @@ class Recipe:
             not self.class_weights or "sample_weight" in asks,
             f"{name} takes no sample weights; use balance=smote or balance=none",
         )
+        lacking = [column for column in _further_targets(self.estimator) if column not in data.rows]
+        require(
+            not lacking, f"{name} learns from {', '.join(lacking[:2])}, which this dataset lacks"
+        )
         tags = get_tags(self.estimator).input_tags
         require(tags.two_d_array or not data.is_table, f"{name} needs maps, and this is a table")
         for part in (self.estimator, *self.estimator.get_params().values()):
@@ -113,7 +118,8 @@ class Recipe:
         flatten = not data.is_table and not get_tags(estimator).input_tags.three_d_array
 
         takes_bounds = "possible" in asks or not data.classes
-        rows = np.flatnonzero(data.answered & (takes_bounds | (data.labels >= 0)))
+        further = _further_targets(estimator)
+        rows = np.flatnonzero((data.answered | bool(further)) & (takes_bounds | (data.labels >= 0)))
         seen = np.arange(len(data.classes)) if takes_bounds else np.unique(data.labels[rows])
         require(
             len(seen) > 1 or (not data.classes and len(rows) > 1),
@@ -122,6 +128,7 @@ class Recipe:
 
         def arrays(part: Dataset) -> tuple[Inputs, np.ndarray]:
             y = part.targets[:, seen].argmax(axis=1) if part.classes else part.targets
+            y = np.column_stack([y, part.rows[further].to_numpy(float)]) if further else y
             return flat(part.inputs) if flatten else part.inputs, y
 
         offers: dict[str, object] = {"on_epoch": on_epoch, "stopping": stopping, "validation": None}
@@ -155,6 +162,10 @@ def validation_mask(labels: np.ndarray, groups: np.ndarray, share: float, seed: 
     """Whole groups if some can be spared, as with one waveform a class they cannot; else rows."""
     aside = set_aside(labels, groups, share, seed)
     return aside if aside.any() else set_aside(labels, np.arange(len(labels)), share, seed)
+
+
+def _further_targets(estimator: BaseEstimator) -> list[str]:
+    return list(estimator.further_targets) if isinstance(estimator, LearnsMore) else []
 
 
 def _fit_arguments(estimator: BaseEstimator) -> dict[str, str]:

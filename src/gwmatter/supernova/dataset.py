@@ -17,7 +17,7 @@ from gwmatter.supernova.conditioning.maps import model_input
 from gwmatter.supernova.generation.cache import cached_events
 from gwmatter.supernova.generation.events import fixed_realisations
 from gwmatter.supernova.generation.noise import is_real, noise_files
-from gwmatter.supernova.generation.settings import EventSettings
+from gwmatter.supernova.generation.settings import Conditions, EventSettings
 from gwmatter.supernova.models import SupernovaSettings, model_name, settings_of
 from gwmatter.supernova.physics.axes import EOS_SLOPES, MAP_FREQUENCIES, MAP_KINDS, MAP_TIMES
 from gwmatter.supernova.readers.simulations import Simulation, read_manifest
@@ -54,7 +54,7 @@ class Supernovae(EventSettings):
             targets=rows["slope"].to_numpy() if regression else labels,
             classes=() if regression else classes,
             rows=rows,
-            description=f"{len(rows)} {self.maps} maps of {signals} {self._conditions()}",
+            description=f"{len(rows)} {self.maps} maps of {signals} {describe_conditions(self)}",
             settings=SupernovaSettings(
                 problem="supernova",
                 maps=self.maps,
@@ -65,7 +65,7 @@ class Supernovae(EventSettings):
             axes=("snr", "distance_kpc"),
             coordinates=_coordinates(inputs.shape[2:]),
             quantity="slope (Hz/s)",
-            figures=partial(_spectrograms, library) if self.waveforms else None,
+            figures=partial(spectrograms, library) if self.waveforms else None,
         )
 
     def view_for(self, model: Model) -> dict[str, str]:
@@ -95,14 +95,15 @@ class Supernovae(EventSettings):
             return f"seed {self.seed}"
         return rows["waveform"].map({s.name: fingerprint(s.strain) for s in library})
 
-    def _conditions(self) -> str:
-        noise = " and ".join(
-            f"{'real' if is_real(noise_files(name, self.networks[0])) else 'Gaussian'} noise "
-            f"({Path(name).name})"
-            for name in dict.fromkeys(self.noises)
-        )
-        loudness = f"{self.distance_kpc} kpc" if self.snr is None else f"SNR {self.snr}"
-        return f"at {loudness} in {noise}"
+
+def describe_conditions(settings: Conditions) -> str:
+    noise = " and ".join(
+        f"{'real' if is_real(noise_files(name, settings.networks[0])) else 'Gaussian'} noise "
+        f"({Path(name).name})"
+        for name in dict.fromkeys(settings.noises)
+    )
+    loudness = f"SNR {settings.snr}" if settings.by_snr else f"{settings.distance_kpc} kpc"
+    return f"at {loudness} in {noise}"
 
 
 def _coordinates(shape: tuple[int, ...]) -> dict[str, np.ndarray]:
@@ -114,7 +115,7 @@ def _coordinates(shape: tuple[int, ...]) -> dict[str, np.ndarray]:
     }
 
 
-def _spectrograms(library: list[Simulation]) -> Iterator[tuple[str, Figure]]:
+def spectrograms(library: list[Simulation]) -> Iterator[tuple[str, Figure]]:
     from gwmatter.supernova.plots import simulation_figure
 
     for number, simulation in enumerate(library, 1):

@@ -10,15 +10,17 @@ from scipy import fft
 from gwmatter.errors import require
 from gwmatter.files.tables import simplify
 from gwmatter.supernova.conditioning.gates import within
-from gwmatter.supernova.conditioning.whitening import estimate_asd, gain, network_snr
+from gwmatter.supernova.conditioning.whitening import estimate_asd, gain, network_snr, on_grid
+from gwmatter.supernova.generation.long_events import true_slopes
 from gwmatter.supernova.generation.strain_copies import Injection, copy_name, write_copy
 from gwmatter.supernova.physics import waveforms
-from gwmatter.supernova.physics.axes import EOS_SLOPES, FREQUENCIES, RATE, TIMES
+from gwmatter.supernova.physics.axes import EOS_SLOPES, FREQUENCIES, LONG, RATE, grid_of
 from gwmatter.supernova.physics.detectors import check_detectors, check_sky, respond, sky_positions
+from gwmatter.supernova.physics.realistic import realistic
 from gwmatter.supernova.readers.curves import noise_curve
 from gwmatter.supernova.readers.simulations import read_manifest
 from gwmatter.supernova.readers.strain.files import Strain, strain_files
-from gwmatter.supernova.search.observation import Moment, strain_around, to_gps
+from gwmatter.supernova.search.strain import Moment, read_around, through_bounce, to_gps
 
 NOISE_SECONDS = 32
 
@@ -34,6 +36,7 @@ def inject(
     waveform: str | None = None,
     eos: str | None = None,
     slope: float | None = None,
+    family: str = "plain",
     distance_kpc: float | None = None,
     snr: float | None = None,
     ra: float | None = None,
@@ -52,11 +55,12 @@ def inject(
     check_sky(ra, dec)
     gps = to_gps(bounce)
     signal_rng, sky_rng, noise_rng = np.random.default_rng(seed).spawn(3)
-    name, slope, polarisations = _signal(waveform, eos, slope, signal_rng)
+    name, slope, polarisations = _signal(waveform, eos, slope, family, signal_rng)
+    grid = grid_of(polarisations)
 
     if noise is None:
         paths = [path for each in strain for path in strain_files(Path(each))]
-        around = strain_around(paths, gps, channels)
+        around = through_bounce(read_around(paths, gps, channels), gps)
         names, asds = (
             [s.detector for s in around],
             [estimate_asd(s.at_analysis_rate(), s.holes()) for s in around],
@@ -85,7 +89,9 @@ def inject(
 
     sky = sky_positions(ra, dec, 1, sky_rng)
     spectra = respond(names, sky, np.array([gps])).project(polarisations[None].astype(float))
-    snr_at_10_kpc = float(network_snr(spectra * np.array([gain(asd) for asd in asds]))[0])
+    snr_at_10_kpc = float(
+        network_snr(spectra * on_grid(np.array([gain(asd) for asd in asds]), grid))[0]
+    )
     distance = distance_kpc or 10 * snr_at_10_kpc / (snr or 1)
     about: Injection = {
         "signal": name,
@@ -100,7 +106,7 @@ def inject(
     signals = dict(zip(names, spectra[0] * 10 / distance, strict=True))
     for gated in (s for s in around if s.gates):
         # A gate would have removed the signal too, and a signal in it would hide the gate.
-        kept = ~within(gated.gates, gps + TIMES)
+        kept = ~within(gated.gates, gps + grid.times)
         signals[gated.detector] = fft.rfft(fft.irfft(signals[gated.detector]) * kept)
     Path(out).mkdir(parents=True, exist_ok=True)
     # The files appear only once all of them are whole.
@@ -114,26 +120,31 @@ def inject(
 
 
 def _signal(
-    waveform: str | None, eos: str | None, slope: float | None, rng: np.random.Generator
+    waveform: str | None,
+    eos: str | None,
+    slope: float | None,
+    family: str,
+    rng: np.random.Generator,
 ) -> tuple[str, float, np.ndarray]:
     require(
         sum(choice is not None for choice in (waveform, eos, slope)) == 1,
         "give one of `waveform`, `eos` and `slope`",
     )
+    require(family in ("plain", "realistic"), "`family` is plain or realistic")
     if waveform is not None:
         manifest, _, name = waveform.rpartition(":")
         require(manifest, "`waveform` has the form MANIFEST:NAME")
-        (simulation,) = read_manifest(Path(manifest), name)
+        (simulation,) = read_manifest(Path(manifest), name, LONG)
         return simulation.name, simulation.slope, simulation.strain
     if slope is None:
         slope = {simplify(name): value for name, value in EOS_SLOPES.items()}.get(simplify(eos), 0)
         require(slope, f"`eos={eos}` is none of {', '.join(EOS_SLOPES)}")
     require(100 <= slope <= 4000, "`slope` must lie between 100 and 4000 Hz/s")
-    return (
-        f"a phenomenological {eos or 'signal'}{' signal' * bool(eos)}",
-        slope,
-        waveforms.plain(np.array([slope]), rng),
-    )
+    name = f"a phenomenological {eos or 'signal'}{' signal' * bool(eos)}"
+    if family == "plain":
+        return name, slope, waveforms.plain(np.array([slope]), rng)
+    made = realistic(np.array([slope]), rng)
+    return f"{name} of the realistic family", float(true_slopes(made)[0]), made.strain[0]
 
 
 def _gaussian(curve: str, rng: np.random.Generator) -> np.ndarray:

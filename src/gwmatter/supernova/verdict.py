@@ -3,37 +3,47 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from gwmatter.errors import require
-from gwmatter.learn.model import Model
-from gwmatter.supernova.conditioning.maps import ENERGY_PER_PIXEL, compact, model_input
-from gwmatter.supernova.models import settings_of, shipped_model
-from gwmatter.supernova.physics.axes import MAP_FREQUENCIES, MAP_KINDS, MAP_TIMES, ridge
+from gwmatter.learn.model import QUANTILES, Model
+from gwmatter.supernova.conditioning.maps import input_of
+from gwmatter.supernova.measurement import eos
+from gwmatter.supernova.measurement.beliefs import TrackedRidge
+from gwmatter.supernova.measurement.energy import emitted_energy
+from gwmatter.supernova.measurement.ridge import CODE_SCATTER, Ridge, estimate_snr, measure_ridge
+from gwmatter.supernova.models import ChosenModels, settings_of
+from gwmatter.supernova.physics.axes import LONG, RIDGE_START
 from gwmatter.supernova.physics.detectors import check_sky
 from gwmatter.supernova.readers.strain.files import Source
-from gwmatter.supernova.search import detection, significance
+from gwmatter.supernova.search.agreement import lone_detector
 from gwmatter.supernova.search.assumptions import assumptions, ridge_share
-from gwmatter.supernova.search.observation import Moment, observe, strain_around, to_gps
-from gwmatter.supernova.search.scan import Scan
+from gwmatter.supernova.search.detection import FALSE_ALARM_LIMIT
+from gwmatter.supernova.search.observation import observe
+from gwmatter.supernova.search.significance import Significance, search
+from gwmatter.supernova.search.strain import BACKGROUND_SECONDS, Moment, read_around, to_gps
 
 if TYPE_CHECKING:
     from gwpy.timeseries import TimeSeries
 
-# How much one EOS's slope differs between stars and simulation codes.
-SCATTER = 0.2
-_NINETY_PERCENT = 1.645
-# The share of the ridge's time that may be lost in every detector, to rule a ridge out and to
+# The share of the ridge's time that may be lost in every detector, to rule a signal out and to
 # measure one.
 _MOST_LOST_IF_QUIET, _MOST_LOST_IF_DETECTED = 0.5, 0.75
+# A model cannot answer beyond the slopes that it learnt. Its answer is only a limit if the interval
+# comes within the first factor of an end of those, and the median within the second.
+_AT_EDGE, _NEAR_EDGE = 1.05, 1.25
+_FURTHEST_KPC = 1e6
 
 
 @dataclass
 class Verdict:
-    """docs/supernova.md explains each field. ``map`` is the (frequency, time) likelihood map, and
-    ``lost`` marks its columns that are gated in every detector."""
+    """docs/supernova.md explains each field.
+
+    ``map`` is the (frequency, time) likelihood map, and ``lost`` marks its columns that no detector
+    has. ``class_slopes`` is the slope in Hz/s that each EOS stands for.
+    """
 
     model: str
     assumptions: list[str]
@@ -42,19 +52,34 @@ class Verdict:
     snr: float
     map: np.ndarray = field(repr=False, compare=False)
     lost: np.ndarray = field(repr=False, compare=False)
-    slope: dict[str, float] | None = None
+    false_alarm_floor: float = field(repr=False)
+    ridge: dict[str, list[float]] | None = None
+    mass_over_radius_squared: dict[str, list[float]] | None = None
+    slope: dict[str, float | None] | None = None
     ridge_start_hz: float | None = None
+    bounce_offset: float | None = None
+    energy: dict[str, float] | None = None
     probabilities: dict[str, float] | None = None
     probabilities_same_star: dict[str, float] | None = None
     fits_no_eos: bool | None = None
+    class_slopes: dict[str, float] = field(default_factory=dict, repr=False)
 
     def to_dict(self) -> dict[str, object]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
 
     @property
     def false_alarm_text(self) -> str:
-        at_most = "at most " * (self.false_alarm_probability <= significance.FLOOR)
+        at_most = "at most " * (self.false_alarm_probability <= self.false_alarm_floor)
         return f"false-alarm probability {at_most}{self.false_alarm_probability:.2g}"
+
+    @property
+    def slope_text(self) -> str:
+        assert self.slope is not None
+        low, median, high = self.slope.values()
+        if median is not None:
+            return f"{median:.0f} Hz/s (90% interval {low:.0f} to {high:.0f})"
+        limit = f"at most {high:.0f}" if low is None else f"at least {low:.0f}"
+        return f"{limit} Hz/s, at the edge of what the model can measure"
 
 
 def predict(
@@ -63,96 +88,112 @@ def predict(
     *,
     ra: float | None = None,
     dec: float | None = None,
+    distance_kpc: float | None = None,
     channels: Sequence[str] = (),
     model: str | Path | Model | None = None,
     slope_model: str | Path | Model | None = None,
+    search_model: str | Path | Model | None = None,
 ) -> Verdict:
-    """Whether a supernova's ridge is in the strain and, if so, its slope and EOS.
+    """Whether a supernova is in the strain and, if so, what its ridge says of the star.
 
     ``strain`` is a path or a gwpy ``TimeSeries``, a list of them, or a mapping from detector to
-    series. ``bounce`` is GPS or UTC at the Earth's centre; ``ra`` and ``dec`` are in degrees.
-    ``channels`` names the strain in files that have several channels.
+    series. ``bounce`` is GPS seconds or UTC, at the Earth's centre. ``ra`` and ``dec`` are in
+    degrees. With ``distance_kpc`` the verdict has the emitted energy. ``channels`` names the strain
+    in files that have several channels. Each model is a folder or a loaded one: the classifier of
+    equations of state, the estimator of the ridge or its slope, and the search.
     """
     check_sky(ra, dec)
-    gps = to_gps(bounce)
-    classifier, estimator = (
-        _open(model, "`model`", True),
-        _open(slope_model, "`slope_model`", False),
-    )
-    observed = observe(strain_around(_sources(strain), gps, channels), gps, ra, dec)
-    sources = " and ".join(dict.fromkeys(strain.source for strain in observed.strains))
-    seen, chance = significance.search(observed.scans)
-    detected = chance < detection.FALSE_ALARM_LIMIT
     require(
-        ridge_share(seen.lost) <= (_MOST_LOST_IF_DETECTED if detected else _MOST_LOST_IF_QUIET),
-        f"{sources}: gates or glitches hide {ridge_share(seen.lost):.0%} of the ridge's time in "
+        distance_kpc is None or 1e-3 <= distance_kpc <= _FURTHEST_KPC,
+        "`distance_kpc` must lie between 0.001 and a million",
+    )
+    gps, models = to_gps(bounce), ChosenModels.open(model, slope_model, search_model)
+    observed = observe(
+        read_around(_sources(strain), gps, channels, BACKGROUND_SECONDS), gps, ra, dec
+    )
+    detectors = [each.detector for each in observed.strains]
+
+    def ridge_of(found: Significance) -> Ridge | None:
+        if found.chance >= FALSE_ALARM_LIMIT:
+            return None
+        return measure_ridge(found.scan, cast(TrackedRidge, models.tracker.estimator))
+
+    found, notes = search(observed.scans, observed.noise, models.search), []
+    ridge = ridge_of(found)
+    is_unexplained = found.chance < FALSE_ALARM_LIMIT and ridge is None
+    if is_unexplained and (lone := lone_detector(observed.scans[0].at_bounce())) is not None:
+        found = search(observed.without(lone).scans, observed.noise, models.search)
+        ridge = ridge_of(found)
+        notes.append(
+            f"{detectors[lone]} is left out: it has a loud excess that is no rising ridge, and "
+            "that no other detector shares."
+        )
+    on, detected = found.scan.at_bounce(), found.chance < FALSE_ALARM_LIMIT
+    sources = " and ".join(dict.fromkeys(each.source for each in observed.strains))
+    require(
+        ridge_share(on.lost) <= (_MOST_LOST_IF_DETECTED if detected else _MOST_LOST_IF_QUIET),
+        f"{sources}: gates or glitches hide {ridge_share(on.lost):.0%} of the ridge's time in "
         "every detector, too much to measure a ridge or to rule one out; give ungated strain, or "
         "another detector's",
     )
     verdict = Verdict(
-        model=" and ".join(
-            _name(*pair)
-            for pair in ((model, "supernova-fine"), (slope_model, "supernova-fine-slope"))
-        ),
-        assumptions=assumptions(observed, seen, gps),
+        model=models.names,
+        assumptions=assumptions(observed, on, gps) + notes,
         detected=detected,
-        false_alarm_probability=chance,
-        snr=_snr(seen),
-        map=seen.on_source,
-        lost=seen.lost,
+        false_alarm_probability=found.chance,
+        false_alarm_floor=found.floor,
+        snr=estimate_snr(on, ridge),
+        map=on.map,
+        lost=on.lost,
     )
-    if verdict.detected:
-        _measure(
-            verdict,
-            classifier or shipped_model("supernova-fine"),
-            estimator or shipped_model("supernova-fine-slope"),
+    if detected and on.live.any(axis=1).sum() == 1:
+        verdict.assumptions.append("With one detector, a glitch that lasts can pass for a signal.")
+    if ridge is not None:
+        _describe(verdict, ridge, models)
+    if distance_kpc is not None:
+        energy = emitted_energy(on, detectors, gps, distance_kpc, ra, dec)
+        verdict.energy = energy if detected else {"high": energy["high"]}
+        verdict.assumptions.append(
+            f"The energy is for {distance_kpc:g} kpc. It allows for an unknown polarisation"
+            + " and sky position" * (ra is None)
+            + ", and for a source that is brighter in some directions by a factor of about 1.5."
         )
     return verdict
 
 
-def eos_probabilities(
-    slope: Mapping[str, float], class_slopes: Mapping[str, float]
-) -> dict[str, float] | None:
-    """Equal priors, and each class's slope scattered between stars and codes. None if the slope
-    is outside the 90% range of every class."""
-    centres = np.array(list(class_slopes.values()))
-    sides = np.where(
-        centres > slope["median"], slope["high"] - slope["median"], slope["median"] - slope["low"]
-    )
-    spread = np.hypot(SCATTER * centres, sides / _NINETY_PERCENT)
-    deviation = np.abs(slope["median"] - centres) / spread
-    if deviation.min() > _NINETY_PERCENT:
-        return None
-    likelihood = np.exp(-0.5 * deviation**2) / spread
-    return dict(zip(class_slopes, (likelihood / likelihood.sum()).tolist(), strict=True))
-
-
-def _measure(verdict: Verdict, classifier: Model, estimator: Model) -> None:
+def _describe(verdict: Verdict, ridge: Ridge, models: ChosenModels) -> None:
     def answer(model: Model) -> dict[str, float]:
-        inputs = model_input(compact(verdict.map[None]), settings_of(model)["maps"])
+        inputs = input_of(verdict.map, settings_of(model)["maps"])
         return dict(zip(model.outputs, model.predict(inputs)[0].tolist(), strict=True))
 
-    verdict.slope = answer(estimator)
-    starts = np.arange(100.0, 600, 5)
-    line = ridge(MAP_TIMES, starts[:, None, None], np.array(verdict.slope["median"]))
-    nearby = np.exp(-0.5 * ((MAP_FREQUENCIES[:, None] - line) / 40) ** 2) * (
-        (MAP_TIMES > 0.1) & (MAP_TIMES < 0.5)
-    )
-    verdict.ridge_start_hz = float(
-        starts[(nearby * np.arcsinh(verdict.map)).sum(axis=(1, 2)).argmax()]
-    )
-    class_slopes = {
-        name: settings_of(classifier)["class_slopes"][name] for name in classifier.classes
-    }
-    verdict.probabilities = eos_probabilities(verdict.slope, class_slopes)
+    verdict.ridge = ridge.series(ridge.frequency)
+    verdict.mass_over_radius_squared = ridge.series(ridge.mass_over_radius_squared)
+    verdict.ridge_start_hz = float(np.interp(RIDGE_START, LONG.map_times, ridge.frequency[:, 1]))
+    verdict.bounce_offset = ridge.bounce_late
+
+    slope = dict(zip(QUANTILES, ridge.slope.tolist(), strict=True))
+    if models.slope is not models.tracker:
+        slope = answer(models.slope)
+    lowest, highest = settings_of(models.slope)["ranges"]["slope"]
+    verdict.slope = {**slope}
+    if slope["low"] < lowest * _AT_EDGE and slope["median"] < lowest * _NEAR_EDGE:
+        verdict.slope |= {"low": None, "median": None}
+    elif slope["high"] > highest / _AT_EDGE and slope["median"] > highest / _NEAR_EDGE:
+        verdict.slope |= {"median": None, "high": None}
+
+    known = settings_of(models.classifier)["class_slopes"]
+    verdict.class_slopes = {name: known[name] for name in models.classifier.classes}
+    verdict.probabilities = eos.eos_probabilities(slope, verdict.class_slopes)
     verdict.fits_no_eos = verdict.probabilities is None
     if not verdict.fits_no_eos:
-        verdict.probabilities_same_star = answer(classifier)
+        verdict.probabilities_same_star = answer(models.classifier)
     verdict.assumptions += [
-        f"The slope model learnt from {settings_of(estimator)['signals']}, with slopes from "
-        "{:.0f} to {:.0f} Hz/s.".format(*settings_of(estimator)["ranges"]["slope"]),
-        f"The main EOS probabilities let each EOS's slope scatter by {SCATTER:.0%} between "
-        "stars and codes.",
+        f"The slope's model learnt from {settings_of(models.slope)['signals']}, with slopes from "
+        f"{lowest:.0f} to {highest:.0f} Hz/s.",
+        "Mass over radius squared follows from the ridge by the relation of Bizouard et al. 2021. "
+        f"Its interval has that relation's scatter, and {CODE_SCATTER:.0%} more between codes.",
+        f"The EOS probabilities let a slope scatter by {eos.STAR_SCATTER:.0%} between stars, and "
+        f"by {eos.CODE_SCATTER:.0%} between codes about {eos.CODE_FACTOR:.2f} of the listed one.",
     ]
 
 
@@ -163,32 +204,3 @@ def _sources(strain: "Source | Sequence[Source] | Mapping[str, TimeSeries]") -> 
     for key, series in zip(strain, named, strict=True):
         series.name = key
     return named
-
-
-def _open(model: str | Path | Model | None, option: str, classifies: bool) -> Model | None:
-    if model is None:
-        return None
-    model = model if isinstance(model, Model) else Model.load(model)
-    require(
-        settings_of(model).get("maps") in MAP_KINDS and bool(model.classes) == classifies,
-        f"{option} needs a {'classifier' if classifies else 'slope model'} trained with "
-        f"dataset=supernovae, and {model.name} is not",
-    )
-    return model
-
-
-def _name(model: str | Path | Model | None, shipped: str) -> str:
-    if isinstance(model, Model):
-        return model.about.get("source", model.name)
-    return f"{shipped} (shipped)" if model is None else str(model)
-
-
-def _snr(seen: Scan) -> float:
-    """From the excess energy near the best track, and elsewhere too if that is significant."""
-    track = detection.tracks()[0][detection.track_scores(seen.on_source[None]).argmax()]
-    near = np.abs(MAP_FREQUENCIES[:, None] - track) < 100
-    excess = seen.excess[:, seen.on].sum(axis=0).T
-    rest = excess[~near].sum()
-    # Overlapping pixels triple the variance of their sum.
-    significant = rest > 3 * np.sqrt(3 * len(seen.excess) * np.sum(~near))
-    return float(np.sqrt(max(excess[near].sum() + rest * significant, 0) * ENERGY_PER_PIXEL))

@@ -52,6 +52,7 @@ class Board:
         usual = (
             self.metric,
             self.tags["loss_name"],
+            "efficiency",
             "mcc",
             "accuracy",
             "auc_macro",

@@ -62,7 +62,11 @@ def draw_curves(store: Store, parent: str, jobs: Sequence[Job]) -> str | None:
         for model, (_, row) in zip(settings["model"], others.iterrows(), strict=True)
     ]
     points = pd.DataFrame([run.metrics for run in runs]).assign(line=lines, value=settings[setting])
-    names = [name for name in ("log_loss", "accuracy", "pinball", "coverage") if name in points]
+    names = [
+        name
+        for name in ("log_loss", "efficiency", "accuracy", "pinball", "coverage")
+        if name in points
+    ]
     store.client.log_figure(parent, sweep_figure(points, setting, names), "curves.png")
     folder = store.client.get_run(parent).info.artifact_uri
     if folder.startswith("file://"):

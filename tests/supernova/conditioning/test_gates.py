@@ -82,9 +82,9 @@ GATES = {
 def test_a_gate_in_noise_is_no_ridge(kind):
     noise = coloured(rate=16384 if kind in ("filtered", "short") else 4096)
     verdict = predict(GATES[kind](noise, BOUNCE + 0.3), BOUNCE)
-    assert not verdict.detected and "inpainted" in said(verdict)
-    # The loudest of 2,592 exponential pixels passes 16 once in 3,000 maps.
-    assert verdict.map.max() < 16
+    assert not verdict.detected and re.search("inpainted|cut out", said(verdict))
+    # The loudest of 8,288 exponential pixels passes 17 once in 3,000 maps.
+    assert verdict.map.max() < 17
 
 
 def test_gates_in_real_strain_are_no_ridges(data):

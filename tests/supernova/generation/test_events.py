@@ -1,7 +1,7 @@
 import pytest
 
 from gwmatter.supernova.dataset import Supernovae
-from gwmatter.supernova.generation import cache
+from gwmatter.supernova.generation import events
 
 
 def test_snr_follows_distance_and_inclination():
@@ -17,7 +17,7 @@ def test_events_are_cached_and_do_not_depend_on_the_threads(monkeypatch, tmp_pat
     monkeypatch.setenv("GWMATTER_CACHE", str(tmp_path))
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     assert Supernovae(events=200, seed=7).load().fingerprint == first.fingerprint
-    monkeypatch.delattr(cache, "generate")
+    monkeypatch.setattr(events, "generate", lambda *_: pytest.fail("generated again"))
     assert Supernovae(events=200, seed=7, maps="fine").load().rows.equals(first.rows)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from gwpy.timeseries import TimeSeries
 from scipy import signal, stats
-from support import GPS
+from support import GPS, strain_with, sweep
 
 from gwmatter.supernova import predict
 
@@ -32,3 +32,25 @@ def test_the_false_alarm_probability_of_noise_is_uniform(detectors, sky, trials)
     for level in (0.01, 0.1):
         assert np.sum(chances <= level) <= stats.binom.isf(0.01, trials, level)
     assert stats.kstest(chances, "uniform").pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    ("detectors", "seconds", "floor"),
+    [(["H1"], 32, 1 / 2001), (["H1", "L1"], 32, 1 / 10001), (["H1"], 620, 1 / 3000)],
+    ids=["one detector", "time slides", "long strain"],
+)
+def test_a_loud_signal_earns_what_the_background_can_vouch_for(detectors, seconds, floor):
+    verdict = predict(strain_with(sweep(300, 1500), 30, detectors, seconds), GPS + 16)
+    # A trial is 0.2 s, and each piece of 96 s loses two to its whitening.
+    assert verdict.false_alarm_probability == pytest.approx(floor, rel=0.02)
+
+
+def test_strain_far_from_the_bounce_counts_in_the_background():
+    def often(t):
+        return sweep(300, 1500)(t) + sweep(300, 1500)((t - 100) % 4) * (t > 100)
+
+    strain = strain_with(often, 15 * 47**0.5, ["H1"], 300)
+    assert (
+        predict({"H1": strain["H1"].crop(end=GPS + 100)}, GPS + 16).false_alarm_probability < 0.001
+    )
+    assert predict(strain, GPS + 16).false_alarm_probability > 0.002

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
@@ -63,6 +63,14 @@ class ChecksLayout(Protocol):
 class LeavesPredictor(Protocol):
     def fitted_predictor(self) -> Predictor:
         """What to keep and save in place of this fitted estimator."""
+
+
+@runtime_checkable
+class LearnsMore(Protocol):
+    """A regressor whose ``y`` has these columns of the dataset's ``rows`` beside the target. It
+    also trains on the rows that are not answered."""
+
+    further_targets: Sequence[str]
 
 
 class Sampler(Protocol):

@@ -37,6 +37,8 @@ class NetworkEstimator(MapEstimator):
     whatever ``options`` holds. ``width`` and ``dropout``, if set, are two such options.
     ``precision`` is auto, 32 or bf16."""
 
+    _probe_outputs = 3
+
     def __init__(
         self,
         network: str = "gwmatter.learn.networks.PaperCNN",
@@ -81,7 +83,7 @@ class NetworkEstimator(MapEstimator):
         require(isinstance(self.options, Mapping | None), "options has the form {depth: 3}")
         from gwmatter.learn.neural.probe import check_network
 
-        check_network(self.network, self._arguments(list(map(int, layout)), outputs=3))
+        check_network(self.network, self._arguments(list(map(int, layout)), self._probe_outputs))
 
     def _arguments(self, shape: list[int], outputs: int) -> Arguments:
         named = inspect.signature(import_class(self.network)).parameters

@@ -12,7 +12,7 @@ from scipy.special import betaincinv
 from gwmatter.learn.dataset import Dataset
 from gwmatter.learn.model import QUANTILES
 from gwmatter.learn.scoring.held_out import HeldOut
-from gwmatter.learn.scoring.metrics import row_losses
+from gwmatter.learn.scoring.metrics import detections, row_losses
 
 # The same round edges in every run, so that runs' curves can be laid over each other.
 _EDGES = np.outer(10.0 ** np.arange(-6, 10), [1, 1.5, 2, 3, 5, 7]).round(9).ravel()
@@ -27,23 +27,26 @@ def held_out_table(held_out: HeldOut) -> pd.DataFrame:
         repeat=held_out.repeat, target=data.target_names
     )
     table[[f"p_{name}" for name in data.classes] or list(QUANTILES)] = held_out.predictions
+    if (found := detections(data, held_out.predictions)) is not None:
+        table["found"] = found
     return table.assign(loss=row_losses(data, held_out.predictions))
 
 
 def scores_along(table: pd.DataFrame, axes: Sequence[str]) -> pd.DataFrame:
     """A row for each ``axis`` and ``value`` on it, with the number of ``rows`` there and their
-    mean ``loss`` and ``accuracy`` or ``coverage``. A number's value is the median of its bin, and
-    its scores have a 90% ``_low`` and ``_high``. A name, such as an EOS family, may be one group,
-    and has none.
+    mean ``loss`` and ``accuracy``, ``efficiency`` or ``coverage``. A number's value is the median
+    of its bin, and its scores have a 90% ``_low`` and ``_high``. A name, such as an EOS family, may
+    be one group, and has none.
     """
     scores = table[["id", "loss"]].assign(**_hits(table))
     parts = []
     for axis in axes:
-        values = table[axis]
+        # Noise has no SNR.
+        values = table[axis].dropna()
         is_number = pd.api.types.is_float_dtype(values)
         bins = values.round(6) if is_number else values.astype(str)
         if is_number and bins.nunique() > _MOST_EXACT_VALUES:
-            bins = pd.Series(np.digitize(values, _EDGES), table.index)
+            bins = pd.Series(np.digitize(values, _EDGES), values.index)
         # A row that several repeats hold out counts once.
         rows = scores.assign(bin=bins).groupby(["bin", "id"]).mean().groupby("bin")
         part = rows.mean().assign(rows=rows.size())
@@ -84,6 +87,8 @@ def _intervals(
 
 def _hits(table: pd.DataFrame) -> dict[str, pd.Series]:
     """Whether each row was got right, or NaN where that cannot be said."""
+    if "found" in table and "p_signal" in table:
+        return {"efficiency": table["found"]}
     target = table["target"]
     if "median" in table and "high" in table:
         covered = (table["low"] <= target) & (target <= table["high"])

@@ -44,9 +44,9 @@ def axes_figure(scores: pd.DataFrame, loss_name: str) -> Figure:
 
 
 def draw_along(axes: Axes, part: pd.DataFrame, axis: str, colour: str = "C0") -> None:
-    """One run's accuracy, or a regressor's loss, along a numerical axis."""
+    """One run's accuracy or efficiency, or a regressor's loss, along a numerical axis."""
     part = part[part["rows"] >= _FEWEST_ROWS]
-    name = "accuracy" if "accuracy" in part else "loss"
+    name = next(name for name in ("accuracy", "efficiency", "loss") if name in part)
     values = part["value"].astype(float)
     axes.errorbar(values, part[name], _margins(part, name), fmt="o-", markersize=3, color=colour)
     axes.set(xlabel=_LABELS.get(axis, axis), ylabel=f"{name}, with its 90% interval")

@@ -23,6 +23,8 @@ from gwmatter.learn.scoring.held_out import HeldOut
 from gwmatter.learn.scoring.summary import metric_labels
 
 _SMALLEST_PROBABILITY = 1e-15
+# A dataset with these classes asks for a detection, at this rate of false alarms.
+DETECTION_CLASSES, FALSE_ALARM_RATE = ("signal", "noise"), 0.01
 
 
 def loss_name(classes: Sequence[str]) -> str:
@@ -79,12 +81,25 @@ def point_scores(data: Dataset, predictions: np.ndarray) -> dict[str, float]:
     single = data.labels >= 0
     if single.any():
         scores |= _single_class_scores(data.take(np.flatnonzero(single)), predictions[single])
+    if (found := detections(data, predictions)) is not None:
+        scores["efficiency"] = np.nanmean(found)
     if (knows := data.knows_first_class).any():
         first = np.where(data.answered, predictions[:, 0] > 0.5, -1)
         scores[f"mcc_{metric_labels(data.classes)[0]}"] = _mcc(
             data.targets[knows, 0].astype(int), first[knows]
         )
     return scores
+
+
+def detections(data: Dataset, probabilities: np.ndarray) -> np.ndarray | None:
+    """Whether each signal outscores 99% of these rows' noise, and NaN for the noise itself.
+
+    Their mean, the efficiency, is one point of the ROC curve. It is None for other datasets.
+    """
+    if data.classes != DETECTION_CLASSES or len(set(data.labels)) < 2:
+        return None
+    is_noise, doubt = data.labels == 1, probabilities[:, 1]
+    return np.where(is_noise, np.nan, doubt < np.quantile(doubt[is_noise], FALSE_ALARM_RATE))
 
 
 def row_losses(data: Dataset, predictions: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 HEADLINE = (
     "log_loss",
+    "efficiency",
     "mcc",
     "accuracy",
     "auc_macro",

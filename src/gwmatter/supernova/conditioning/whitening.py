@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft, signal
 
 from gwmatter.supernova.conditioning.inpainting import inpaint
-from gwmatter.supernova.physics.axes import BAND, FREQUENCIES, RATE, ramp
+from gwmatter.supernova.physics.axes import BAND, FREQUENCIES, RATE, Grid, ramp
 
 # The filter is two seconds long, and spoils this much at each end.
 EDGE_SECONDS = 1
@@ -53,7 +53,13 @@ def whiten(strain: np.ndarray, holes: Sequence[slice] = ()) -> tuple[np.ndarray,
 
 
 def network_snr(whitened_spectra: np.ndarray) -> np.ndarray:
-    """(event,) from (event, detector, frequency) spectra of one second each."""
+    """(event,) from (event, detector, frequency) spectra."""
+    samples = 2 * (whitened_spectra.shape[-1] - 1)
     return np.sqrt(
-        2 / RATE * (whitened_spectra.real**2 + whitened_spectra.imag**2).sum(axis=(1, 2))
+        2 / samples * (whitened_spectra.real**2 + whitened_spectra.imag**2).sum(axis=(1, 2))
     )
+
+
+def on_grid(gains: np.ndarray, grid: Grid) -> np.ndarray:
+    """(detector, frequency) gains, at the frequencies of an event's spectrum."""
+    return np.array([np.interp(grid.frequencies, FREQUENCIES, own) for own in gains])

@@ -1,57 +1,33 @@
-"""Deal signals and noise into blocks, and turn each event into a likelihood map."""
-
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+"""Events on the short grid: the paper's five classes of signal, as likelihood maps."""
 
 import numpy as np
 import pandas as pd
-from scipy import fft
-from threadpoolctl import threadpool_limits
 
-from gwmatter.cores import cores
 from gwmatter.progress import progress
 from gwmatter.supernova.conditioning.maps import compact, map_of
-from gwmatter.supernova.conditioning.whitening import network_snr
-from gwmatter.supernova.generation.noise import Noise, load_noise
+from gwmatter.supernova.generation.batches import (
+    BATCH,
+    Batch,
+    arrive,
+    batches,
+    load_noises,
+    threads,
+)
+from gwmatter.supernova.generation.noise import Noise
 from gwmatter.supernova.generation.settings import EventSettings
-from gwmatter.supernova.physics.axes import EOS_SLOPES, MAP_FREQUENCIES, MAP_TIMES, TIMES
-from gwmatter.supernova.physics.detectors import Response, respond, sky_positions
+from gwmatter.supernova.physics.axes import EOS_SLOPES, MAP_FREQUENCIES, MAP_TIMES, SHORT, TIMES
+from gwmatter.supernova.physics.detectors import respond, sky_positions
 from gwmatter.supernova.physics.waveforms import FAMILIES
 from gwmatter.supernova.readers.simulations import Simulation
 from gwmatter.supernova.search import detection
 
-_BATCH = 64
 _BACKGROUND_BATCHES = 48
-
-
-@dataclass
-class _Batch:
-    """Events that share a block, a network and a stretch of noise."""
-
-    rows: pd.DataFrame
-    window: int
-    detectors: tuple[str, ...]
-    sky_known: bool
-    noise: Noise
-    seed: tuple[int, ...]
-
-    @property
-    def setup(self) -> tuple[int, tuple[str, ...], bool]:
-        return self.window, self.detectors, self.sky_known
 
 
 def generate(settings: EventSettings, library: list[Simulation]) -> tuple[np.ndarray, pd.DataFrame]:
     """(event, frequency, time) compact maps, and a table that describes each event."""
-    noises = {
-        (window, network): load_noise(name, network, settings.noise_scatter)
-        for window, name in enumerate(settings.noises)
-        for network in settings.networks
-    }
-    blocks = min(
-        settings.blocks, len(settings.noises) * min(noise.most_shares for noise in noises.values())
-    )
-    batches = list(_batches(settings, _deal(settings, library, blocks), noises))
+    noises, blocks = load_noises(settings, SHORT)
+    dealt = list(batches(settings, _deal(settings, library, blocks), noises))
     maps = np.empty((settings.events, len(MAP_FREQUENCIES), len(MAP_TIMES)), "f2")
 
     def threshold(setup: tuple[int, tuple[str, ...], bool]) -> float:
@@ -67,18 +43,13 @@ def generate(settings: EventSettings, library: list[Simulation]) -> tuple[np.nda
             )
         )
 
-    def fill(batch: _Batch) -> pd.DataFrame:
+    def fill(batch: Batch) -> pd.DataFrame:
         maps[batch.rows.index], rows = _simulate(settings, library, batch)
         return rows.assign(detected=rows["statistic"] > thresholds[batch.setup].result())
 
-    # NumPy and SciPy release the interpreter lock, so threads need no copies and no start-up.
-    with threadpool_limits(1):
-        pool = ThreadPoolExecutor(cores())
-        try:
-            thresholds = {s: pool.submit(threshold, s) for s in {batch.setup for batch in batches}}
-            parts = list(progress(pool.map(fill, batches), "event batches", len(batches)))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    with threads() as pool:
+        thresholds = {s: pool.submit(threshold, s) for s in {batch.setup for batch in dealt}}
+        parts = list(progress(pool.map(fill, dealt), "event batches", len(dealt)))
     return maps, pd.concat(parts).sort_index()
 
 
@@ -128,77 +99,17 @@ def _deal(settings: EventSettings, library: list[Simulation], blocks: int) -> pd
     return stock.iloc[picks].reset_index(names="stock")
 
 
-def _batches(
-    settings: EventSettings, plan: pd.DataFrame, noises: dict[tuple[int, tuple[str, ...]], Noise]
-) -> Iterator[_Batch]:
-    blocks, windows = plan["group"].max() + 1, len(settings.noises)
-    # A block keeps to one window unless there are more windows than blocks.
-    windows_of = [
-        list(range(windows))[block::blocks] or [block % windows] for block in range(blocks)
-    ]
-    rng = np.random.default_rng([settings.seed, 1])
-    for block, rows in plan.groupby("group"):
-        own = windows_of[block]
-        count = len(own) * -(-len(rows) // (_BATCH * len(own)))
-        for number, part in enumerate(np.array_split(np.arange(len(rows)), min(count, len(rows)))):
-            window, network = (
-                own[number % len(own)],
-                settings.networks[rng.integers(len(settings.networks))],
-            )
-            sharers = [other for other in range(blocks) if window in windows_of[other]]
-            noise = noises[window, network].share(sharers.index(block), len(sharers))
-            sky_known = bool(rng.random() < settings.sky_known)
-            yield _Batch(
-                rows.iloc[part],
-                window,
-                network,
-                sky_known,
-                noise,
-                (settings.seed, 4, block, number),
-            )
-
-
 def _simulate(
-    settings: EventSettings, library: list[Simulation], batch: _Batch
+    settings: EventSettings, library: list[Simulation], batch: Batch
 ) -> tuple[np.ndarray, pd.DataFrame]:
-    rng, count = np.random.default_rng(batch.seed), len(batch.rows)
+    rng = np.random.default_rng(batch.seed)
     if library:
         strain = np.array([library[k].strain for k in batch.rows["stock"]])
     else:
         strain = FAMILIES[settings.family](batch.rows["slope"].to_numpy(), rng)[:, None]
-    noise, gps, gains = batch.noise.draw(count, rng)
-    response = respond(
-        batch.detectors, sky_positions(settings.ra_deg, settings.dec_deg, count, rng), gps
-    )
-    late = rng.uniform(-1, 1, (count, 1)) * settings.bounce_error_ms / 1e3
-    # Single precision cannot hold squared strain, so the scale moves from the gains to the strain.
-    scale = gains.max()
-    arrived = Response(response.patterns, response.delays + late)
-    spectra = arrived.project((strain * scale).astype("f4")) * (gains / scale).astype("f4")
-
-    tilt = (
-        np.radians(settings.inclination_deg)
-        if settings.inclination_deg is not None
-        else np.arccos(rng.uniform(-1, 1, count))
-    )
-    is_axisymmetric = ~strain[:, 1:].any(axis=(1, 2))
-    factor = np.where(is_axisymmetric, np.sin(tilt) ** 2, 1)
-    snr_at_10_kpc = np.maximum(network_snr(spectra) * factor, 1e-30)
-    if settings.snr is None:
-        distance = _log_uniform(settings.distance_kpc, count, rng)
-    else:
-        distance = 10 * snr_at_10_kpc / _log_uniform(settings.snr, count, rng)
-    noise += fft.irfft(spectra) * (factor * 10 / distance).astype("f4")[:, None, None]
-
-    maps = map_of(noise, gains, response if batch.sky_known else None)
-    return compact(maps), batch.rows.assign(
-        window=batch.window + 1,
-        detectors="".join(batch.detectors),
-        sky_known=batch.sky_known,
-        distance_kpc=distance,
-        snr=snr_at_10_kpc * 10 / distance,
-        statistic=detection.statistic(maps),
-    )
+    draw, response, rows = arrive(settings, batch, strain, rng)
+    maps = map_of(draw.whitened, draw.gains, response)
+    return compact(maps), rows.assign(statistic=detection.statistic(maps))
 
 
 def _noise_maps(
@@ -208,10 +119,6 @@ def _noise_maps(
     sky_known: bool,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    whitened, gps, gains = noise.draw(_BATCH, rng)
-    sky = sky_positions(settings.ra_deg, settings.dec_deg, _BATCH, rng)
+    whitened, gps, gains, _ = noise.draw(BATCH, rng)
+    sky = sky_positions(settings.ra_deg, settings.dec_deg, BATCH, rng)
     return map_of(whitened, gains, respond(network, sky, gps) if sky_known else None)
-
-
-def _log_uniform(bounds: float | list[float], count: int, rng: np.random.Generator) -> np.ndarray:
-    return np.exp(rng.uniform(np.log(np.min(bounds)), np.log(np.max(bounds)), count))

@@ -7,22 +7,38 @@ from dataclasses import dataclass, replace
 from glob import glob
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from gwmatter.errors import InputError, require
 from gwmatter.supernova.conditioning.gates import Stretch, between_gates
+from gwmatter.supernova.conditioning.maps import pixels, row_levels
 from gwmatter.supernova.conditioning.pieces import SHORTEST_SECONDS, Piece, whiten_together
 from gwmatter.supernova.conditioning.whitening import gain
-from gwmatter.supernova.physics.axes import FREQUENCIES, RATE
+from gwmatter.supernova.physics.axes import FREQUENCIES, HOP, LONG, RATE, SHORT, WINDOW, Grid
 from gwmatter.supernova.readers.curves import CURVES, noise_curve
 from gwmatter.supernova.readers.strain.files import Strain, is_strain, read_strains, strain_files
 
 MAX_SECONDS = 40_000
 # Real noise drifts, so it is whitened this much at a time.
 _STRETCH_SECONDS = 256
-_PIECE_SECONDS = 2
 _SOME_DAY_GPS = 1256774419
+
+
+class Draw(NamedTuple):
+    """(event, detector, time) noise, each event's GPS time, and the (detector, frequency) gains.
+    ``levels`` is the rms in each row of a long map."""
+
+    whitened: np.ndarray
+    gps: np.ndarray
+    gains: np.ndarray
+    levels: np.ndarray | float = 1.0
+
+
+@dataclass
+class _NoisePiece(Piece):
+    levels: np.ndarray
 
 
 @dataclass
@@ -31,25 +47,23 @@ class GaussianNoise:
 
     gains: np.ndarray
     scatter: float
+    samples: int
     most_shares = sys.maxsize
 
     def share(self, index: int, count: int) -> "GaussianNoise":
         return self
 
-    def draw(
-        self, count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """(event, detector, time) noise, each event's GPS time, and the gains."""
+    def draw(self, count: int, rng: np.random.Generator) -> Draw:
         gains = self.gains * rng.lognormal(0, self.scatter, (len(self.gains), 1))
-        noise = rng.standard_normal((count, len(gains), RATE), "f4")
-        return noise, _SOME_DAY_GPS + rng.uniform(0, 86164, count), gains
+        noise = rng.standard_normal((count, len(gains), self.samples), "f4")
+        return Draw(noise, _SOME_DAY_GPS + rng.uniform(0, 86164, count), gains)
 
 
 @dataclass
 class RealNoise:
-    """Stretches that were whitened as a whole, each cut into pieces."""
+    """Stretches that were whitened whole, in pieces a second longer than an event."""
 
-    stretches: list[list[Piece]]
+    stretches: list[list[_NoisePiece]]
 
     @property
     def most_shares(self) -> int:
@@ -65,20 +79,20 @@ class RealNoise:
         ]
         return replace(self, stretches=[pieces for pieces in shares if pieces])
 
-    def draw(
-        self, count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """As for Gaussian noise. Each detector's second is drawn apart, like a time slide."""
+    def draw(self, count: int, rng: np.random.Generator) -> Draw:
+        """Each detector's noise is drawn apart, like a time slide."""
         sizes = np.array([len(pieces) for pieces in self.stretches])
         pieces = self.stretches[rng.choice(len(sizes), p=sizes / sizes.sum())]
-        noise = np.empty((count, len(pieces[0].gains), RATE), "f4")
+        detectors, samples = np.subtract(pieces[0].whitened.shape, (0, RATE))
+        noise = np.empty((count, detectors, samples), "f4")
         which = rng.integers(len(pieces), size=noise.shape[:2])
-        offsets = rng.integers((_PIECE_SECONDS - 1) * RATE, size=noise.shape[:2])
+        offsets = rng.integers(RATE, size=noise.shape[:2])
         for (event, detector), offset in np.ndenumerate(offsets):
             noise[event, detector] = pieces[which[event, detector]].whitened[
-                detector, offset : offset + RATE
+                detector, offset : offset + samples
             ]
-        return noise, np.array([pieces[k].start for k in which[:, 0]]), pieces[0].gains
+        gps = np.array([pieces[k].start for k in which[:, 0]])
+        return Draw(noise, gps, pieces[0].gains, pieces[0].levels)
 
 
 Noise = GaussianNoise | RealNoise
@@ -108,11 +122,15 @@ def is_real(files: list[Path]) -> bool:
     return any(map(is_strain, files))
 
 
-def load_noise(name: str, detectors: Sequence[str], scatter: float = 0) -> Noise:
+def load_noise(
+    name: str, detectors: Sequence[str], scatter: float = 0, grid: Grid = SHORT
+) -> Noise:
     files = noise_files(name, detectors)
     if not is_real(files):
         return GaussianNoise(
-            np.tile(gain(noise_curve(name, FREQUENCIES)), (len(detectors), 1)), scatter
+            np.tile(gain(noise_curve(name, FREQUENCIES)), (len(detectors), 1)),
+            scatter,
+            grid.samples,
         )
     by_detector: dict[str, list[Stretch]] = {detector: [] for detector in detectors}
     seconds = 0.0
@@ -128,7 +146,9 @@ def load_noise(name: str, detectors: Sequence[str], scatter: float = 0) -> Noise
             strains, f"noise {name} has no {detector} strain; add it or change dataset.detectors"
         )
     stretches = [
-        pieces for strains in _coincident(list(by_detector.values())) if (pieces := _cut(strains))
+        pieces
+        for strains in _coincident(list(by_detector.values()))
+        if (pieces := _cut(strains, grid.samples // RATE + 1))
     ]
     require(
         stretches,
@@ -188,14 +208,18 @@ def _coincident(by_detector: list[list[Stretch]]) -> list[list[Stretch]]:
     return stretches
 
 
-def _cut(strains: list[Stretch]) -> list[Piece]:
+def _cut(strains: list[Stretch], seconds: int) -> list[_NoisePiece]:
     whole, flagged = whiten_together(strains), set().union(*(s.flagged for s in strains))
+    length = whole.whitened.shape[1]
+    span = 0, (length - WINDOW) // HOP
+    levels = row_levels(pixels(whole.whitened[None], np.zeros((1, len(strains))), LONG, span))
     return [
-        Piece(
+        _NoisePiece(
             whole.start + second,
-            whole.whitened[:, second * RATE : (second + _PIECE_SECONDS) * RATE],
+            whole.whitened[:, second * RATE : (second + seconds) * RATE],
             whole.gains,
+            levels,
         )
-        for second in range(0, whole.whitened.shape[1] // RATE - _PIECE_SECONDS + 1, _PIECE_SECONDS)
-        if flagged.isdisjoint(round(whole.start) + second + k for k in range(_PIECE_SECONDS))
+        for second in range(0, length // RATE - seconds + 1, seconds)
+        if flagged.isdisjoint(round(whole.start) + second + k for k in range(seconds))
     ]

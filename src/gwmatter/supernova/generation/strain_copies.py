@@ -13,7 +13,7 @@ import numpy as np
 from scipy import fft
 
 from gwmatter.files.formats import Format, identify, unpacked
-from gwmatter.supernova.physics.axes import FREQUENCIES, RATE, TIMES
+from gwmatter.supernova.physics.axes import RATE, grid_of
 from gwmatter.supernova.readers.strain.files import Strain, read_source
 from gwmatter.supernova.readers.strain.hdf5 import GWOSC_STRAIN, INJECTION_MARK
 from gwmatter.supernova.readers.strain.quality import to_gwosc_mask
@@ -46,7 +46,7 @@ def write_copy(
     signals: Mapping[str, np.ndarray],
     about: Injection,
 ) -> None:
-    """``signals`` has each detector's spectrum of one second on ``TIMES``.
+    """``signals`` has each detector's spectrum on one of the grids.
 
     A GWOSC file keeps its layout; anything else becomes gwpy's HDF5.
     """
@@ -91,11 +91,11 @@ def _write_series(strains: list[Strain], target: Path) -> dict[str, Strain]:
 
 
 def _add(dataset: h5py.Dataset, strain: Strain, spectrum: np.ndarray, bounce: float) -> None:
-    rate = round(strain.rate)
-    position = (bounce - strain.start + TIMES[0]) * rate
+    rate, grid = round(strain.rate), grid_of(fft.irfft(spectrum))
+    position = (bounce - strain.start + grid.times[0]) * rate
     first = round(position)
-    shifted = spectrum * np.exp(-2j * np.pi * FREQUENCIES * (position - first) / rate)
-    samples = fft.irfft(shifted, rate) * rate / RATE
-    low, high = np.clip([first, first + rate], 0, len(dataset))
+    shifted = spectrum * np.exp(-2j * np.pi * grid.frequencies * (position - first) / rate)
+    samples = fft.irfft(shifted, grid.samples * rate // RATE) * rate / RATE
+    low, high = np.clip([first, first + len(samples)], 0, len(dataset))
     if high > low:
         dataset[low:high] += samples[low - first : high - first]

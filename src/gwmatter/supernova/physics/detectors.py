@@ -8,7 +8,7 @@ import numpy as np
 from scipy import fft
 
 from gwmatter.errors import require
-from gwmatter.supernova.physics.axes import FREQUENCIES
+from gwmatter.supernova.physics.axes import grid_of
 
 
 @dataclass
@@ -22,7 +22,8 @@ class Response:
     def project(self, strain: np.ndarray) -> np.ndarray:
         """(event, detector, frequency) spectra of (event, polarisation, time) strain."""
         patterns = self.patterns[..., : strain.shape[1]].astype(strain.dtype)
-        phase = (-2 * np.pi * self.delays[..., None]).astype("f4") * FREQUENCIES.astype("f4")
+        frequencies = grid_of(strain).frequencies.astype("f4")
+        phase = (-2 * np.pi * self.delays[..., None]).astype("f4") * frequencies
         return fft.rfft(patterns @ strain) * (np.cos(phase) + 1j * np.sin(phase))
 
 
@@ -60,6 +61,12 @@ def sky_positions(
     if ra_deg is not None and dec_deg is not None:
         sky[:, :2] = np.radians([ra_deg, dec_deg])
     return sky
+
+
+def light_seconds(first: str, second: str) -> float:
+    """The longest delay between two detectors."""
+    here, there = (lal.cached_detector_by_prefix[name].location for name in (first, second))
+    return float(np.linalg.norm(here - there) / lal.C_SI)
 
 
 def respond(detectors: Sequence[str], sky: np.ndarray, gps: np.ndarray) -> Response:

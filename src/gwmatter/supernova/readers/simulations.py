@@ -8,16 +8,29 @@ from scipy import signal
 
 from gwmatter.errors import reading, require
 from gwmatter.files.tables import read_numbers, simplify
-from gwmatter.supernova.physics.axes import HOP, RATE, RIDGE_END, RIDGE_START, TIMES, WINDOW, ramp
+from gwmatter.supernova.physics.axes import (
+    HOP,
+    LONG,
+    RATE,
+    RIDGE_END,
+    RIDGE_START,
+    SHORT,
+    WINDOW,
+    Grid,
+    grid_of,
+    ramp,
+)
+from gwmatter.supernova.physics.lines import LOWEST_HZ, NEAR_HZ
 from gwmatter.supernova.readers.manifests import Entry, read_entries
 
-_SPAN = (-0.05, 0.7)
+_SPANS = {SHORT: (-0.05, 0.7), LONG: (-0.05, 1.66)}
+_ABOVE_MEMORY_HZ = 15
 _OVERSAMPLING = 8
 
 
 @dataclass
 class Simulation:
-    """(polarisation, time) ``strain`` at 10 kpc on ``TIMES``, and the span that its file covers."""
+    """(polarisation, time) ``strain`` at 10 kpc on a grid, and the span that its file covers."""
 
     name: str
     label: str
@@ -28,16 +41,20 @@ class Simulation:
     path: Path | None
 
 
-def read_manifest(path: Path, name: str | None = None) -> list[Simulation]:
-    """Every waveform, cut to the span that all share so that no length gives a label away; or
-    just the one with that name, file name or label."""
+def read_manifest(path: Path, name: str | None = None, grid: Grid = SHORT) -> list[Simulation]:
+    """Every waveform, or just the one with that name, file name or label.
+
+    On the short grid they are cut to the span that all share, so that no length gives a label away.
+    """
     with reading(path):
         entries = read_entries(path)
         if name is not None:
             entries = [_pick(entries, name)]
-    simulations = [_load(entry) for entry in entries]
+    simulations = [_load(entry, grid) for entry in entries]
+    if grid is LONG:
+        return [replace(s, strain=_whole(s)) for s in simulations]
     start, end = max(s.span[0] for s in simulations), min(s.span[1] for s in simulations)
-    taper = ramp(TIMES, start, max(start + 0.01, 0)) * ramp(TIMES, end, end - 0.08)
+    taper = ramp(grid.times, start, max(start + 0.01, 0)) * ramp(grid.times, end, end - 0.08)
     return [replace(s, strain=(s.strain * taper).astype("f4")) for s in simulations]
 
 
@@ -47,7 +64,7 @@ def spectrogram(strain: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     frequencies, times, power = signal.spectrogram(
         scaled, RATE, "hann", WINDOW, WINDOW - HOP // 2, 2 * WINDOW, detrend="linear"
     )
-    return frequencies, times + TIMES[0], power.sum(axis=0)
+    return frequencies, times + grid_of(strain).times[0], power.sum(axis=0)
 
 
 def fit_ridge(strain: np.ndarray, end: float = RIDGE_END) -> tuple[float, float]:
@@ -56,10 +73,13 @@ def fit_ridge(strain: np.ndarray, end: float = RIDGE_END) -> tuple[float, float]
     Every moment counts alike, so that one loud spell cannot turn the line.
     """
     frequencies, times, power = spectrogram(strain)
-    band, span = (frequencies > 170) & (frequencies < 1700), (times >= RIDGE_START) & (times <= end)
+    band, span = (
+        (frequencies > LOWEST_HZ) & (frequencies < 1700),
+        (times >= RIDGE_START) & (times <= end),
+    )
     frequencies, times, power = frequencies[band], times[span], power[band][:, span]
     shares = power / np.maximum(power.sum(axis=0), 1e-300)
-    nearby = np.exp(-0.5 * ((frequencies[:, None] - frequencies) / 70) ** 2) @ shares
+    nearby = np.exp(-0.5 * ((frequencies[:, None] - frequencies) / NEAR_HZ) ** 2) @ shares
     start, slope = (
         grid.ravel() for grid in np.meshgrid(np.arange(100, 600, 5), np.arange(300, 3500, 10))
     )
@@ -79,12 +99,22 @@ def _pick(entries: list[Entry], name: str) -> Entry:
     return matches[0]
 
 
-def _load(entry: Entry) -> Simulation:
+def _whole(simulation: Simulation) -> np.ndarray:
+    """Without its slow memory, a signal can end quickly and make no click."""
+    (start, end), high_pass = (
+        simulation.span,
+        signal.butter(4, _ABOVE_MEMORY_HZ, "high", fs=RATE, output="sos"),
+    )
+    taper = ramp(LONG.times, start, max(start + 0.01, 0)) * ramp(LONG.times, end, end - 0.02)
+    return (signal.sosfiltfilt(high_pass, simulation.strain) * taper).astype("f4")
+
+
+def _load(entry: Entry, grid: Grid) -> Simulation:
     with reading(entry.path):
         time, *polarisations = _columns(read_numbers(entry.path), entry.columns)
         # A restart repeats some time stamps, and the later run is the one that went on.
         time, last = np.unique(time[::-1] - entry.bounce, return_index=True)
-        span = (max(time[0], _SPAN[0]), min(time[-1], _SPAN[1]))
+        span = (max(time[0], _SPANS[grid][0]), min(time[-1], _SPANS[grid][1]))
         require(
             span[0] <= RIDGE_START and span[1] >= 0.3 and time[-1] < 100,
             f"runs from {time[0]:.3f} to {time[-1]:.3f} s after its bounce, but must cover 0.1 to "
@@ -93,7 +123,7 @@ def _load(entry: Entry) -> Simulation:
         require(
             np.median(np.diff(time)) < 1 / 3000, "is sampled too coarsely; it needs 3 kHz or more"
         )
-        fine = TIMES[0] + np.arange(RATE * _OVERSAMPLING) / (RATE * _OVERSAMPLING)
+        fine = grid.times[0] + np.arange(grid.samples * _OVERSAMPLING) / (RATE * _OVERSAMPLING)
         even = np.array([np.interp(fine, time, h[::-1][last]) for h in polarisations])
         strain = signal.resample_poly(even, 1, _OVERSAMPLING, axis=1, padtype="edge") * entry.scale
         require(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gwmatter.supernova.conditioning.gates import Stretch, within
-from gwmatter.supernova.physics.axes import HOP, MAP_TIMES, RATE, RIDGE_END, RIDGE_START
+from gwmatter.supernova.physics.axes import COLUMN_SECONDS, LONG, RIDGE_END, RIDGE_START
 from gwmatter.supernova.search.observation import Observation
 from gwmatter.supernova.search.scan import Scan
 
@@ -11,23 +11,28 @@ _LISTED_GATES = 3
 
 
 def ridge_share(columns: np.ndarray) -> float:
-    """The share of the ridge's time that the marked columns of a map cover."""
-    return float(columns[(MAP_TIMES >= RIDGE_START) & (MAP_TIMES <= RIDGE_END)].mean())
+    """The share of the slope's time that the marked columns of a long map cover."""
+    times = LONG.map_times
+    return float(columns[(times >= RIDGE_START) & (times <= RIDGE_END)].mean())
 
 
 def assumptions(observed: Observation, seen: Scan, bounce: float) -> list[str]:
-    """``seen`` is the scan that the verdict rests on."""
+    """``seen`` is the map that the verdict rests on."""
     strains = observed.strains
+    seconds = (
+        f"{len(noise) * COLUMN_SECONDS:.0f} s of {strain.detector}"
+        for strain, noise in zip(strains, observed.noise, strict=True)
+    )
     notes = [
-        f"The bounce is at GPS {bounce:.3f} at the Earth's centre, within 20 ms.",
-        f"The noise of {', '.join(s.detector for s in strains)} is measured from "
-        f"{seen.live.all(axis=0).sum() * HOP / RATE:.0f} s around it, and so is the false-alarm "
-        "probability.",
+        f"The bounce is taken at GPS {bounce:.3f} at the Earth's centre, within 20 ms.",
+        f"The false-alarm probability is measured on {' and '.join(seconds)}"
+        + ", slid against each other" * (len(strains) > 1)
+        + ".",
     ]
     if len(strains) > 1:
-        notes.append(_combination(len(observed.scans) > 1, seen.coherent))
+        notes.append(_combination(len(observed.scans) > 1, seen.response is not None))
     for strain in strains:
-        if strain.flagged & {int(bounce), int(bounce + MAP_TIMES[-1])}:
+        if strain.flagged & set((bounce + LONG.map_times).astype(int)):
             notes.append(
                 f"{strain.detector} is flagged at the bounce for poor data or a hardware injection."
             )
@@ -35,9 +40,16 @@ def assumptions(observed: Observation, seen: Scan, bounce: float) -> list[str]:
             notes.append(_gates(strain, bounce))
         if times := [f"{time:+.2f}" for name, time in observed.cut if name == strain.detector]:
             notes.append(
-                f"{strain.detector} has a short, loud transient at {', '.join(times)} s after the "
-                "bounce, which is cut out and inpainted."
+                f"{strain.detector} has a short transient at {', '.join(times)} s after the "
+                "bounce, which is cut out."
             )
+    if observed.merger:
+        notes.append(
+            f"A transient at {observed.merger.time:+.2f} s after the bounce matches a merger of "
+            f"black holes, with an SNR of {observed.merger.snr:.0f}. It is subtracted and cut out."
+        )
+    if (last := observed.scans[0].times[-1]) < LONG.map_times[-1]:
+        notes.append(f"The strain ends too soon to search beyond {last:.1f} s after the bounce.")
     if lost := ridge_share(seen.lost):
         notes.append(
             f"{lost:.0%} of the ridge's time is lost in every detector, so a signal must be "
@@ -62,7 +74,7 @@ def _combination(sky_known: bool, coherent: bool) -> str:
 
 
 def _gates(strain: Stretch, bounce: float) -> str:
-    hidden = ridge_share(within(strain.gates, bounce + MAP_TIMES))
+    hidden = ridge_share(within(strain.gates, bounce + LONG.map_times))
     nearest = sorted(strain.gates, key=lambda gate: abs(np.mean(gate) - bounce))[:_LISTED_GATES]
     spans = ", ".join(
         f"{start - bounce:+.2f} to {end - bounce:+.2f}" for start, end in sorted(nearest)

@@ -1,4 +1,4 @@
-"""One long likelihood map of the strain, from which maps at the bounce and away from it are cut."""
+"""The pixels of a stretch of strain, from which the map at the bounce is cut."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,76 +8,93 @@ import numpy as np
 from gwmatter.supernova.conditioning import maps
 from gwmatter.supernova.conditioning.gates import Stretch, within
 from gwmatter.supernova.conditioning.pieces import Piece
-from gwmatter.supernova.physics.axes import HOP, MAP_TIMES, RATE, WINDOW
+from gwmatter.supernova.physics.axes import COLUMN_SECONDS, HOP, LONG, RATE, WINDOW
 from gwmatter.supernova.physics.detectors import Response
 
 # The signal may ring on through this time, which is therefore no sample of noise.
 _SIGNAL_SECONDS = (-0.2, 2.0)
+# Steady noise reaches this level in this time about once in a hundred.
+_SWELL, _SWELL_SECONDS = 1.04, (-1.2, 2.0)
 
 
 @dataclass
 class Scan:
-    """The columns lie at ``times`` after the bounce; those in ``on`` are the map at the bounce, and
-    the ``quiet`` ones hold noise alone.
+    """(detector, time, frequency) ``amplitudes``, whose columns lie at ``times`` after the bounce.
 
-    ``live`` is (detector, time), and false in a gate. Each column of the map at the bounce combines
-    the detectors that are live in it. ``energy`` is (layer, time, frequency), with a layer for each
-    such set of detectors, and ``layers`` gives each of those columns' layer. ``excess`` is each
-    detector's own (detector, time, frequency) energy above the noise.
+    The first column opens at sample ``first`` of the whitened strain. ``live`` is (detector, time),
+    and false in a gate or a glitch. With no ``response`` the detectors' energies are added.
     """
 
-    coherent: bool
     times: np.ndarray
-    on: np.ndarray
-    quiet: np.ndarray
+    first: int
+    amplitudes: np.ndarray
     live: np.ndarray
-    energy: np.ndarray
-    layers: np.ndarray
-    excess: np.ndarray
+    gains: np.ndarray
+    response: Response | None
 
     @property
-    def on_source(self) -> np.ndarray:
-        return self.cut(self.on[None])[0]
+    def excess(self) -> np.ndarray:
+        """Each detector's (detector, time, frequency) energy above the noise."""
+        return (maps.power(self.amplitudes) - 1) * self.live[..., None]
+
+    def at_bounce(self, late: float = 0) -> "Scan":
+        """The columns of a long map, for a bounce that many seconds later. No detector is live in
+        those that the strain does not reach."""
+        wanted = np.array(LONG.columns) + round((late - self.times[0]) / COLUMN_SECONDS)
+        columns = wanted.clip(0, len(self.times) - 1)
+        live = self.live[:, columns] & (columns == wanted)
+        first = self.first + wanted[0] * HOP
+        return Scan(
+            LONG.map_times, first, self.amplitudes[:, columns], live, self.gains, self.response
+        )
+
+    def steadied(self) -> "Scan":
+        """As ``at_bounce``, with any detector turned down whose noise swells around the bounce."""
+        on, near = self.at_bounce(), np.digitize(self.times, _SWELL_SECONDS) == 1
+        for k, live in enumerate(self.live & near):
+            if on.live[k].any() and (level := _median_level(self.amplitudes[k, live])) > _SWELL:
+                on.amplitudes[k] /= np.sqrt(max(level, _median_level(on.amplitudes[k, on.live[k]])))
+        return on
+
+    @property
+    def map(self) -> np.ndarray:
+        """(frequency, time) energy. Each column combines the detectors that are live in it."""
+        energy, layers = maps.layered(self.amplitudes[None], self.gains, self.response, self.live.T)
+        return energy[layers, 0, np.arange(len(layers))].T
 
     @property
     def lost(self) -> np.ndarray:
-        """Whether each column of the map at the bounce is gated in every detector."""
-        return self.live[:, self.on].sum(axis=0) == 0
+        """Whether each column has no live detector."""
+        return self.live.sum(axis=0) == 0
 
-    def cut(self, columns: np.ndarray) -> np.ndarray:
-        """(event, frequency, time) maps of (event, time) columns, gated like that at the bounce.
-
-        Lost columns hold the mean of noise, which is no evidence either way.
-        """
-        return self.energy[self.layers, columns].transpose(0, 2, 1)
+    def noise(self) -> list[np.ndarray]:
+        """Each detector's live (time, frequency) amplitudes away from the signal."""
+        away = _is_away(self.times)
+        return [own[away & live] for own, live in zip(self.amplitudes, self.live, strict=True)]
 
 
 def scan(
     strains: Sequence[Stretch], whole: Piece, bounce: float, response: Response | None
 ) -> Scan:
-    """``whole`` is the whitened ``strains``. With no ``response`` their energies are added."""
-    # The columns are laid out so that one of them is the first of a training map.
-    opening = round((bounce + MAP_TIMES[0] - whole.start) * RATE) - WINDOW // 2
+    """``whole`` is the whitened ``strains``."""
+    # The columns are laid out so that one of them lies at the bounce.
+    opening = round((bounce - whole.start) * RATE) - WINDOW // 2
     before = (opening - maps.MARGIN) // HOP
     first = opening - before * HOP
     columns = (whole.whitened.shape[1] - maps.MARGIN - WINDOW - first) // HOP + 1
     delays = np.zeros((1, len(strains))) if response is None else response.delays
-    amplitudes = maps.pixels(whole.whitened[None], delays, first, columns)
+    amplitudes = maps.pixels(whole.whitened[None], delays, LONG, (first, columns))[0]
 
-    times = MAP_TIMES[0] + (np.arange(columns) - before) * HOP / RATE
-    on = before + np.arange(len(MAP_TIMES))
+    times = (np.arange(columns) - before) * COLUMN_SECONDS
     arrivals = bounce + times + delays.T
     live = ~np.array([within(s.gates, own) for s, own in zip(strains, arrivals, strict=True)])
-    quiet = ((times < _SIGNAL_SECONDS[0]) | (times > _SIGNAL_SECONDS[1])) & live.all(axis=0)
-    # Whitening leaves each row's level a little off, most of all near lines. The cap keeps a
-    # glitch from raising a level, and removes e^-6 of Gaussian noise's.
-    level = np.minimum(np.abs(amplitudes[:, :, quiet]) ** 2, 6).mean(axis=2, keepdims=True)
-    amplitudes /= np.sqrt(level / (1 - np.exp(-6)))
+    amplitudes /= maps.row_levels(amplitudes[:, _is_away(times) & live.all(axis=0)])
+    return Scan(times, first, amplitudes, live, whole.gains, response)
 
-    networks, layers = np.unique(live[:, on].T, axis=0, return_inverse=True)
-    energy = np.ones((len(networks), *amplitudes.shape[2:]), "f4")
-    for layer, used in zip(energy, networks, strict=True):
-        if used.any():
-            layer[:] = maps.likelihood_map(amplitudes, whole.gains * used[:, None], response)[0].T
-    excess = (np.abs(amplitudes[0]) ** 2 - 1) * live[..., None]
-    return Scan(response is not None, times, on, quiet, live, energy, layers.ravel(), excess)
+
+def _median_level(amplitudes: np.ndarray) -> float:
+    return float(np.median(maps.power(amplitudes)) / np.log(2))
+
+
+def _is_away(times: np.ndarray) -> np.ndarray:
+    return (times < _SIGNAL_SECONDS[0]) | (times > _SIGNAL_SECONDS[1])

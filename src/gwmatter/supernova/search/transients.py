@@ -4,18 +4,23 @@ Whitening smears part of a transient over a second either side, and that echo ca
 Inpainting the transient removes its echo, and leaves a ridge as it was.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
 
+from gwmatter.supernova.conditioning.glitches import is_shared
 from gwmatter.supernova.conditioning.maps import ENERGY_PER_PIXEL
-from gwmatter.supernova.physics.axes import MAP_TIMES
+from gwmatter.supernova.conditioning.pieces import Piece
+from gwmatter.supernova.physics.axes import BAND, HOP, MAP_TIMES, WINDOW
 from gwmatter.supernova.search.scan import Scan
 
 # How many columns a transient fills, and how many are its surroundings, itself included.
 _OWN_COLUMNS, _NEAR_COLUMNS = 7, len(MAP_TIMES) + 1
 _LOUD_SNR = 20
+# When the opening burst of a supernova may peak, in seconds after the bounce.
+OPENING_SECONDS = (-0.03, 0.1)
 # What may be left around a transient once it is cut out: a share of it, and the noise's scatter.
 _LEFT_SHARE, _LEFT_SQUARED_SNR = 0.1, 150
 
@@ -27,6 +32,13 @@ class Transient:
     index: int
     column: int
     squared_snr: float
+
+    def may_open_a_supernova(self, scan: Scan, whole: Piece, detectors: Sequence[str]) -> bool:
+        """Whether it comes with the bounce, and another detector has the same wave."""
+        middle, snr = scan.first + self.column * HOP + WINDOW // 2, np.sqrt(self.squared_snr)
+        return OPENING_SECONDS[0] < scan.times[self.column] < OPENING_SECONDS[1] and is_shared(
+            whole.whitened, detectors, self.index, middle, WINDOW, BAND, snr
+        )
 
     def is_gone_from(self, scan: Scan) -> bool:
         """Whether cutting it out left quiet. If not, it was the peak of something that lasts."""

@@ -1,4 +1,5 @@
 import gzip
+import re
 import zipfile
 from pathlib import Path
 
@@ -41,8 +42,8 @@ def gwosc_text(samples, detector="H1"):
 
 
 def detectors_used(verdict):
-    (line,) = (line for line in verdict.assumptions if line.startswith("The noise of"))
-    return line.removeprefix("The noise of ").split(" is ")[0]
+    (line,) = (line for line in verdict.assumptions if "is measured on" in line)
+    return ", ".join(re.findall(r"s of (\w+)", line))
 
 
 def is_flagged(verdict):
