@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from experiments.benchmarks import baselines, commands
-from experiments.tools import write_results
+from experiments.pages import write_results
 
 SECTIONS = {"baselines": baselines.measure, "commands": commands.measure}
 HERE = Path(__file__).parent.resolve()

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from experiments.benchmarks import inputs
 from experiments.benchmarks.timing import call, command, process
-from experiments.tools import ROOT, markdown
+from experiments.pages import markdown
+from experiments.tools import ROOT
 
 from gwmatter.remnant.readers.mergers.table import EMBEDDED
 

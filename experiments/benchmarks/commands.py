@@ -11,7 +11,8 @@ import psutil
 import requests
 from experiments.benchmarks import inputs
 from experiments.benchmarks.timing import call, command
-from experiments.tools import GWMATTER, markdown
+from experiments.pages import markdown
+from experiments.tools import GWMATTER
 
 from gwmatter import pipeline, remnant, supernova
 from gwmatter.supernova.injection import inject

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from experiments.tools import data_folder, markdown, pick, sweep, write_results
+from experiments.pages import markdown, write_results
+from experiments.tools import data_folder, pick, sweep
 from matplotlib.figure import Figure
 
 from gwmatter.learn.scoring.summary import with_interval

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from experiments.pages import write_results
 from experiments.remnant_models import checks, collapse, ejecta
-from experiments.tools import write_results
 
 
 def main():

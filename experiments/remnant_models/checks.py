@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from experiments.eos_ensemble.prior import MERGER_BOUND, PRIORS, READINGS
-from experiments.tools import data_folder, markdown, sweep
+from experiments.pages import markdown
+from experiments.tools import data_folder, sweep
 from scipy.special import ndtr
 
 from gwmatter.remnant import predict, threshold

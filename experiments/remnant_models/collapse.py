@@ -3,7 +3,8 @@
 from functools import partial
 
 import numpy as np
-from experiments.tools import held_out, markdown, pick, sweep
+from experiments.pages import markdown
+from experiments.tools import held_out, pick, sweep
 
 from gwmatter.learn.scoring.bootstrap import paired_difference
 from gwmatter.learn.scoring.summary import with_interval

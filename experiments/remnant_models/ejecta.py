@@ -2,7 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from experiments.tools import held_out, markdown, pick, sweep
+from experiments.pages import markdown
+from experiments.tools import held_out, pick, sweep
 
 from gwmatter.config import compose_config
 from gwmatter.learn.model import QUANTILES

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from experiments.tools import held_out, markdown, pick, sweep, write_results
+from experiments.pages import markdown, write_results
+from experiments.tools import held_out, pick, sweep
 from matplotlib.figure import Figure
 
 from gwmatter.learn.scoring.plots import draw_confusion, draw_roc

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from experiments.pages import run_parts
 from experiments.supernova_reach import generated, simulations
-from experiments.tools import run_parts
 
 
 def main():

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from experiments.tools import SIMULATIONS, held_out, markdown, real_manifest, sweep
+from experiments.pages import markdown
+from experiments.tools import SIMULATIONS, held_out, real_manifest, sweep
 from matplotlib.figure import Figure
 
 from gwmatter.learn.scoring.summary import with_interval

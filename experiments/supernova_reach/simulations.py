@@ -4,7 +4,8 @@ import tempfile
 
 import numpy as np
 import pandas as pd
-from experiments.tools import SIMULATIONS, data_folder, markdown, pick, real_manifest, sweep
+from experiments.pages import markdown
+from experiments.tools import SIMULATIONS, data_folder, pick, real_manifest, sweep
 from scipy import optimize, special
 from sklearn.linear_model import LogisticRegression
 

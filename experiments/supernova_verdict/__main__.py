@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from experiments.pages import run_parts
 from experiments.supernova_verdict import false_alarms, gates, measurements, misfits, sky
-from experiments.tools import run_parts
 
 
 def main():

@@ -4,6 +4,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from experiments.pages import markdown
 from experiments.supernova_verdict.trials import (
     GALACTIC_CENTRE,
     each,
@@ -13,7 +14,7 @@ from experiments.supernova_verdict.trials import (
     tally,
     verdict_or_none,
 )
-from experiments.tools import TRAINING_GLITCHES, data_folder, markdown
+from experiments.tools import TRAINING_GLITCHES, data_folder
 from scipy import fft, signal
 
 from gwmatter.supernova.conditioning.whitening import estimate_asd, gain

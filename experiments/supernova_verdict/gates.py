@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+from experiments.pages import markdown
 from experiments.supernova_verdict.trials import (
     GALACTIC_CENTRE,
     each,
@@ -13,7 +14,6 @@ from experiments.supernova_verdict.trials import (
     verdict_or_none,
     with_signal,
 )
-from experiments.tools import markdown
 from gwpy.timeseries import TimeSeries
 from scipy import signal, special
 

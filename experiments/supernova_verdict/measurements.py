@@ -7,8 +7,9 @@ from pathlib import Path
 import lal
 import numpy as np
 import pandas as pd
+from experiments.pages import markdown
 from experiments.supernova_verdict.trials import each, simulations, verdict_or_none, with_signal
-from experiments.tools import SIMULATIONS, data_folder, markdown
+from experiments.tools import SIMULATIONS, data_folder
 from scipy import fft
 
 from gwmatter.supernova.physics import star

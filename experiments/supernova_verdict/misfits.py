@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from experiments.pages import markdown
 from experiments.supernova_verdict.trials import (
     each,
     simulations,
@@ -11,7 +12,7 @@ from experiments.supernova_verdict.trials import (
     verdict_or_none,
     with_signal,
 )
-from experiments.tools import data_folder, markdown
+from experiments.tools import data_folder
 
 from gwmatter.pipeline import evaluate
 from gwmatter.supernova.physics.axes import LONG, RATE

@@ -3,8 +3,9 @@
 from itertools import product
 
 import numpy as np
+from experiments.pages import markdown
 from experiments.supernova_verdict.trials import each, simulations, verdict_or_none, with_signal
-from experiments.tools import SIMULATIONS, markdown
+from experiments.tools import SIMULATIONS
 
 SNRS = (8, 11, 15, 40)
 

@@ -14,6 +14,8 @@ from gwmatter.progress import progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _WORKER_START_SECONDS = 2.5
+# The variable that tells a sweep's worker its number and their count, as in 0/2.
+WORKER = "GWMATTER_WORKER"
 
 
 def cores() -> int:

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 import pytest
-from experiments.tools import held_out, markdown, pick, sweep, write_results
+from experiments.pages import markdown, write_results
+from experiments.tools import held_out, pick, sweep
 
 
 def test_a_sweep_is_trained_once_and_its_runs_are_picked_by_their_parameters(store):

@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import tracemalloc
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,10 @@ import pandas as pd
 import pytest
 
 from gwmatter.errors import InputError
+from gwmatter.files import bulk, tables
 from gwmatter.files.export import write_csv
 from gwmatter.files.formats import MAX_BYTES
-from gwmatter.files.tables import name_lookup, read_numbers, read_table
+from gwmatter.files.tables import name_lookup, read_number_columns, read_numbers, read_table
 
 LOOKUP = name_lookup({"mass": ("m",), "lambda_tilde": ()})
 
@@ -143,3 +145,41 @@ def test_a_first_row_with_a_faulty_cell_is_no_title():
         read_numbers(Path("numbers"))
     Path("numbers").write_text("Run 3 at 1.4 kpc\n1.5 2\n")
     assert read_numbers(Path("numbers")).tolist() == [[1.5, 2]]
+
+
+def outcome(reader):
+    try:
+        return np.asarray(reader(Path("table.txt"))).tobytes()
+    except InputError as error:
+        return str(error)
+
+
+def named_numbers(path):
+    return list(read_number_columns(path, LOOKUP, 1000, "")[0].values())
+
+
+@pytest.mark.parametrize("separator", ",;\t |")
+def test_arrow_reads_as_the_careful_reader_does_or_not_at_all(separator, monkeypatch):
+    rng, taken = np.random.default_rng(0), []
+    oddities = ["", "#9", "nan", "inf", "1,5", "1d3", '"2"', "x", "1e400", "\u22121", " 4", "mass"]
+    for trial in range(150):
+        rows = [["id", "mass", "lambda_tilde"], *rng.lognormal(0, 9, (6, 3)).astype(str).tolist()]
+        if trial % 3:
+            rows[rng.integers(1, 7)][rng.integers(3)] = rng.choice(oddities)
+        lines = [separator.join(row) + separator * (trial % 5 == 0) for row in rows]
+        if trial % 2:
+            lines.insert(
+                rng.integers(8),
+                rng.choice(["", "A title", separator * 2, lines[0], lines[1] + "7"]),
+            )
+        ending = rng.choice(["\n", "\r\n", "\r"])
+        Path("table.txt").write_bytes(("\ufeff" * (trial % 7 == 0) + ending.join(lines)).encode())
+        for reader in (named_numbers, read_numbers):
+            careful = outcome(reader)
+            with monkeypatch.context() as patch:
+                patch.setattr(bulk, "_SMALLEST_BYTES", 0)
+                assert outcome(reader) == careful, lines
+                patch.setattr(tables, "_collect", None)
+                with suppress(TypeError):
+                    taken.append(isinstance(outcome(reader), bytes))
+    assert sum(taken) > 40

@@ -1,6 +1,7 @@
 """A sweep's processes on this machine. Each stands alone, where a pool dies with any one."""
 
 import multiprocessing
+import os
 import signal
 import sys
 from collections import deque
@@ -12,7 +13,7 @@ from multiprocessing.process import BaseProcess
 from typing import cast
 
 from gwmatter.cli.output import complain
-from gwmatter.cores import die_with_parent
+from gwmatter.cores import WORKER, die_with_parent
 
 # Its name, and a function that says whether it succeeded.
 Job = tuple[str, Callable[[], bool]]
@@ -25,8 +26,9 @@ class Workers:
         self._waiting: deque[Job] = deque()
         self._processes: dict[Connection, BaseProcess] = {}
         self._busy: dict[Connection, str] = {}
-        for _ in range(count):
-            self._start()
+        self._places: dict[Connection, str] = {}
+        for number in range(count):
+            self._start(f"{number}/{count}")
 
     def add(self, job: Job) -> None:
         self._waiting.append(job)
@@ -46,10 +48,11 @@ class Workers:
             self._processes[pipe].join(_SECONDS_TO_STOP)
             self._processes[pipe].kill()
 
-    def _start(self) -> None:
+    def _start(self, place: str) -> None:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        self._processes[ours] = context.Process(target=_serve, args=[theirs])
+        self._processes[ours] = context.Process(target=_serve, args=[theirs, place])
+        self._places[ours] = place
         self._processes[ours].start()
         theirs.close()
 
@@ -62,7 +65,7 @@ class Workers:
                 complain(f"KILLED {name}: its worker was killed, perhaps for lack of memory")
                 self.failures += 1
                 self._processes.pop(pipe).join()
-                self._start()
+                self._start(self._places.pop(pipe))
         for pipe in [pipe for pipe in self._processes if pipe not in self._busy]:
             if self._waiting:
                 self._busy[pipe], job = self._waiting.popleft()
@@ -71,7 +74,8 @@ class Workers:
                     pipe.send(job)
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, place: str) -> None:
+    os.environ[WORKER] = place
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
         die_with_parent()

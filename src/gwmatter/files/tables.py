@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from gwmatter.errors import InputError, require
+from gwmatter.files.bulk import plain_numbers
 from gwmatter.files.lines import (
     COMMENT,
     MAX_TITLE_LINES,
@@ -22,6 +23,8 @@ from gwmatter.files.lines import (
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _EMPTY = ("", "na", "n/a", "null", "none", "-")
 _TEXT = np.dtypes.StringDType()
+# Each row's line number and cells.
+_Body = Iterator[tuple[int, list[str]]]
 
 
 def simplify(name: object) -> str:
@@ -117,6 +120,26 @@ def read_table(
 
     ``remedy`` is the advice for a file in which it names none.
     """
+    _, _, header, body = _find_header(path, lookup, most_rows, remedy)
+    return _collect(body, pick_columns(header, lookup), header)
+
+
+def read_number_columns(
+    path: Path, lookup: Callable[[str], str | None], most_rows: int, remedy: str
+) -> tuple[dict[str, np.ndarray], list[str]]:
+    """As ``read_table``, for columns that are all numbers; and the header."""
+    number, separator, header, body = _find_header(path, lookup, most_rows, remedy)
+    wanted = pick_columns(header, lookup)
+    if plain := plain_numbers(path, number, separator, header, wanted.values()):
+        return {name: plain[position] for name, position in wanted.items()}, header
+    table = _collect(body, wanted, header)
+    return {name: table.numbers(name) for name in wanted}, header
+
+
+def _find_header(
+    path: Path, lookup: Callable[[str], str | None], most_rows: int | None, remedy: str
+) -> tuple[int, str, list[str], _Body]:
+    """Its line's number, its separator and its cells, and the rows below it."""
     lines = read_lines(path, most_rows)
     above: list[tuple[int, str]] = []
     for number, line in islice(lines, MAX_TITLE_LINES):
@@ -142,14 +165,13 @@ def read_table(
     require(count, f"no header row names a known column; {remedy}")
     separator = _SEPARATORS[-rank]
     header = split(above[-index][1].lstrip(COMMENT), separator)
-    wanted = pick_columns(header, lookup)
     body = (
         (number, cells)
         for source in (above[-index + 1 :], lines)
         for number, line in source
         if not is_comment(line) and (cells := split(line, separator)) != header
     )
-    return _collect(body, wanted, header)
+    return above[-index][0], separator, header, body
 
 
 def pick_columns(header: Sequence[str], lookup: Callable[[str], str | None]) -> dict[str, int]:
@@ -182,9 +204,13 @@ def read_numbers(path: Path) -> np.ndarray:
     separator = next((s for s in "\t;|" if s in text), " " if spaced or "," not in text else ",")
     cells = split(first[1], separator)
     wanted = {f"column {k + 1}": k for k, cell in enumerate(cells) if cell.strip()}
+    faulty = [above] * is_faulty_row(above[1], first[1])
+    plain = not faulty and plain_numbers(path, first[0] - 1, separator, cells, wanted.values())
+    if plain and np.isfinite(numbers := np.column_stack(list(plain.values()))).all():
+        return numbers
     body = (
         (number, split(line, separator))
-        for source in ([above] * is_faulty_row(above[1], first[1]), [first], lines)
+        for source in (faulty, [first], lines)
         for number, line in source
         if not is_comment(line)
     )
@@ -195,9 +221,7 @@ def read_numbers(path: Path) -> np.ndarray:
     return np.column_stack(columns)
 
 
-def _collect(
-    body: Iterator[tuple[int, list[str]]], wanted: dict[str, int], header: list[str]
-) -> Table:
+def _collect(body: _Body, wanted: dict[str, int], header: list[str]) -> Table:
     """Gather the wanted cells a chunk at a time, because Python strings are bulky."""
     width = len(header)
     named = max(k + 1 for k, cell in enumerate(header) if cell.strip())

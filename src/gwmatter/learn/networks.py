@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from gwmatter.errors import require
+from gwmatter.learn.devices import device_for
 from gwmatter.learn.interface.contracts import (
     Inputs,
     Network,
@@ -91,8 +92,7 @@ class TrainedNetwork(Stored):
         network = build(self.network, self.arguments)
         network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
         maps = torch.from_numpy(np.require(np.asarray(X), requirements=["C", "W"]))
-        wants_gpu = self.accelerator != "cpu" and len(maps) > _PREDICTION_BATCH
-        device = "cuda" if wants_gpu and torch.cuda.is_available() else "cpu"
+        device = device_for(self.accelerator if len(maps) > _PREDICTION_BATCH else "cpu")
         network.to(device)
         outputs = logits(network, maps, device)
         return torch.softmax(outputs.double() / self.temperature, dim=1).cpu().numpy()

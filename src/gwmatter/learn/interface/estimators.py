@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, get_tags
@@ -37,12 +36,12 @@ class CheckedEstimator(BaseEstimator):
                 )
 
     def _training_rows(self, X: Inputs, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        X = pd.DataFrame(X) if isinstance(X, Mapping) and column_names(X) else X
+        X = _frame(X) if isinstance(X, Mapping) and column_names(X) else X
         return validate_data(self, X, y, ensure_min_samples=2, **self._accepted())
 
     def _rows(self, X: Inputs) -> np.ndarray:
         if self._columns and column_names(X):
-            X = pd.DataFrame(named_columns(X, self._columns))
+            X = _frame(named_columns(X, self._columns))
         return validate_data(self, X, reset=False, **self._accepted())
 
     @property
@@ -93,6 +92,13 @@ class StoredClassifier(ClassifierMixin, CheckedEstimator):
             return np.eye(len(self.classes_), dtype=bool)[labels]
         self.classes_ = np.arange(possible.shape[1])
         return possible
+
+
+def _frame(columns: Mapping[str, ArrayLike]) -> Inputs:
+    """Only tables need pandas, which a machine that trains networks may lack."""
+    import pandas as pd
+
+    return pd.DataFrame(columns)
 
 
 def row_weights(sample_weight: ArrayLike | None, rows: int) -> np.ndarray:

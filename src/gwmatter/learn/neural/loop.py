@@ -17,8 +17,9 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch.nn.functional import cross_entropy
 
 from gwmatter.cores import cores
-from gwmatter.errors import Diverged, require
+from gwmatter.errors import Diverged
 from gwmatter.learn.checkpoints import Checkpoints
+from gwmatter.learn.devices import has_fast_bf16, home_for, training_device
 from gwmatter.learn.interface.contracts import (
     Curve,
     OnEpoch,
@@ -70,19 +71,18 @@ def train(
 
     With ``checkpoints`` it goes on from the last epoch that they hold, just as it would have.
     """
-    has_gpu = torch.cuda.is_available()
-    require(has_gpu or settings.accelerator != "cuda", "there is no GPU; use accelerator=auto")
-    device = "cuda" if has_gpu and settings.accelerator != "cpu" else "cpu"
-    precision = str(settings.precision)
-    use_bf16 = precision == "bf16" or (precision == "auto" and _has_fast_bf16(device))
+    device, precision = training_device(settings.accelerator), str(settings.precision)
+    use_bf16 = precision == "bf16" or (precision == "auto" and has_fast_bf16(device))
+    home = home_for(sum(part[0].nbytes for part in (rows, validation) if part), device)
     torch.set_num_threads(cores())
     torch.manual_seed(settings.random_state)
     network = build(settings.network, arguments).to(device)
-    batches = _Batches(*_tensors(rows, device), settings.batch_size, normalises_batches(network))
+    batches = _Batches(*_tensors(rows, home), settings.batch_size, normalises_batches(network))
     if isinstance(network, StartsFromRows):
-        sample = torch.randperm(len(batches.inputs))[:_STARTING_ROWS].to(device)
-        network.start_from(batches.inputs[sample].float(), batches.shares[sample])
-    checked = validation and _tensors(validation, device)
+        sample = torch.randperm(len(batches.inputs))[:_STARTING_ROWS].to(home)
+        inputs, shares = (each[sample].to(device) for each in (batches.inputs, batches.shares))
+        network.start_from(inputs.float(), shares)
+    checked = validation and _tensors(validation, home)
 
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
@@ -91,8 +91,8 @@ def train(
         listeners = [on_epoch, lambda *_: bar.update()]
         task = _Task(network, settings, len(batches), checked, listeners, checkpoints)
         trainer = lightning.Trainer(
-            accelerator=device,
-            devices=1,
+            accelerator=device.type,
+            devices=1 if device.type == "cpu" else [device.index],
             precision="bf16-mixed" if use_bf16 else "32-true",
             max_epochs=epochs,
             barebones=True,
@@ -129,20 +129,14 @@ def _last_checkpoint(checkpoints: Checkpoints | None) -> Iterator[Path | None]:
         yield path if is_whole else None
 
 
-def _has_fast_bf16(device: str) -> bool:
-    if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
-
-
-def _tensors(rows: Rows, device: str) -> tuple[torch.Tensor, torch.Tensor]:
+def _tensors(rows: Rows, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
     inputs = torch.from_numpy(np.require(rows[0], requirements=["C", "W"]))
     return inputs.to(device), torch.tensor(rows[1], dtype=torch.float32, device=device)
 
 
 class _Batches:
-    """Shuffled slices of tensors that stay on the device, where a DataLoader collates rows."""
+    """Shuffled slices of whole tensors, where a DataLoader collates rows one by one. Lightning
+    moves each to the network's device, unless it is there already."""
 
     def __init__(
         self, inputs: torch.Tensor, shares: torch.Tensor, size: int, needs_two: bool
@@ -202,6 +196,7 @@ class _Task(lightning.LightningModule):
         outputs = torch.empty(0)
         if self.validation:
             outputs = logits(self.network, self.validation[0], self.device)
+            outputs = outputs.to(self.validation[1].device)
             metrics["validation_loss"] = cross_entropy(outputs, self.validation[1]).item()
             self.network.train()
         if (loss := metrics.get("validation_loss", metrics["train_loss"])) < self.best.loss:
@@ -220,7 +215,7 @@ class _Task(lightning.LightningModule):
         number, loss, weights, outputs = self.best
         tensors = {name: torch.from_numpy(array) for name, array in weights.items()}
         checkpoint["best"] = number, loss, tensors, torch.from_numpy(outputs)
-        on_gpu = torch.cuda.get_rng_state() if self.device.type == "cuda" else None
+        on_gpu = torch.cuda.get_rng_state(self.device) if self.device.type == "cuda" else None
         checkpoint["random"], checkpoint["curve"] = (torch.get_rng_state(), on_gpu), self.curve
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -231,8 +226,8 @@ class _Task(lightning.LightningModule):
             self._end_epoch(*point)
         on_cpu, on_gpu = checkpoint["random"]
         torch.set_rng_state(on_cpu)
-        if on_gpu is not None and torch.cuda.is_available():
-            torch.cuda.set_rng_state(on_gpu)
+        if on_gpu is not None and self.device.type == "cuda":
+            torch.cuda.set_rng_state(on_gpu, self.device)
 
     def _end_epoch(self, epoch: int, metrics: Mapping[str, float]) -> None:
         self.curve.append((epoch, metrics))

@@ -1,5 +1,9 @@
 """Likelihood maps: the coherent energy of whitened detectors in time-frequency pixels."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
@@ -14,7 +18,9 @@ from gwmatter.supernova.physics.axes import (
     WINDOW,
     Grid,
 )
-from gwmatter.supernova.physics.detectors import Response
+
+if TYPE_CHECKING:
+    from gwmatter.supernova.physics.detectors import Response
 
 # The energy that noise exceeds in one pixel of a hundred.
 PIXEL_THRESHOLD = np.log(100)

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 from gwmatter.errors import InputError, parsing, require
 from gwmatter.files.documents import read_avro, read_json
 from gwmatter.files.formats import Format, check_size, unpacked, unsupported
-from gwmatter.files.tables import pick_columns, read_table
+from gwmatter.files.tables import pick_columns, read_number_columns, read_table
 from gwmatter.remnant.readers.posteriors.alerts import ALERT_REMEDY, read_alert
 from gwmatter.remnant.readers.posteriors.analyses import Analysis, choose_analysis
 from gwmatter.remnant.readers.posteriors.array_files import Archive, read_array, read_arrow
@@ -62,9 +62,8 @@ def _from_single(path: Path, kind: Format, naming: Naming, most_rows: int) -> Co
     """The formats that hold one table or one alert."""
     match kind:
         case Format.TEXT:
-            table = read_table(path, naming, most_rows, _NO_HEADER)
-            header = naming.untouched(table.header)
-            columns = Columns({name: table.numbers(name) for name in table.cells}, header)
+            values, header = read_number_columns(path, naming, most_rows, _NO_HEADER)
+            columns = Columns(values, naming.untouched(header))
             apply_conventions(columns, Analysis())
             return columns
         case Format.NPY:
