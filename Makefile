@@ -12,7 +12,10 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 run: install
 	$(BIN)/gwmatter train explain=true
 	$(BIN)/gwmatter train dataset=supernovae
-	$(BIN)/gwmatter remnant --mass-1 1.46 --mass-2 1.27 --lambda-tilde 300 --model models:/remnant@champion
+	@printf '\nA verdict on the chirp mass of GW170817, by the first of the two new models:\n\n'
+	$(BIN)/gwmatter remnant --chirp-mass 1.186 --model models:/remnant@champion
+	@printf '\n%s\n' 'Next, type `source $(BIN)/activate`, and then `gwmatter ui` to see the two runs.'
+	@echo 'The README shows both verdicts, and docs/walkthrough.md compares models.'
 
 install: $(VENV)/installed
 

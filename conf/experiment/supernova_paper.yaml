@@ -12,3 +12,5 @@ dataset:
   undetected: drop
 split:
   repeats: 30
+trainer:
+  skip_easy_rows: false

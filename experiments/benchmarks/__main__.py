@@ -1,37 +1,37 @@
 """Time everything, beside what users would run otherwise: ``make benchmark``.
 
-Name sections to run only those: ``python -m experiments.benchmarks baselines commands``.
+Name parts to run only those: ``python -m experiments.benchmarks sweeps commands``.
 """
 
 import os
 import platform
-import sys
 import tempfile
+from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
-from experiments.benchmarks import baselines, commands
-from experiments.pages import write_results
+from experiments.benchmarks import commands, comparisons, first_run, networks
+from experiments.pages import run_parts
 
-SECTIONS = {"baselines": baselines.measure, "commands": commands.measure}
-HERE = Path(__file__).parent.resolve()
+PARTS = {
+    "verdicts": comparisons.verdicts,
+    "sweeps": comparisons.sweeps,
+    "training": networks.training,
+    "tuning": networks.tuning,
+    "first_run": first_run.measure,
+    "commands": commands.measure,
+}
 
 
-def main():
-    os.environ.pop("MLFLOW_TRACKING_URI", None)
-    results = {
-        "Machine": (
-            f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python "
-            f"{platform.python_version()}."
-        )
-    }
-    for name in sys.argv[1:] or SECTIONS:
-        with tempfile.TemporaryDirectory() as scratch:
-            os.chdir(scratch)
-            os.environ["GWMATTER_CACHE"] = f"{scratch}/cache"
-            results |= SECTIONS[name]()
-            os.chdir(HERE)
-    write_results(HERE, results)
+def afresh(measure):
+    """In an empty folder, with an empty cache."""
+    system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        os.environ["GWMATTER_CACHE"] = f"{scratch}/cache"
+        return {"Machine": f"{os.cpu_count()} cores, {system}."} | measure()
 
 
 if __name__ == "__main__":
-    main()
+    os.environ.pop("MLFLOW_TRACKING_URI", None)
+    parts = {name: partial(afresh, measure) for name, measure in PARTS.items()}
+    run_parts(Path(__file__).parent.resolve(), parts)

@@ -38,6 +38,7 @@ def remnants():
         (8000, "csv"),
         (80_000, "csv"),
         (10**6, "csv"),
+        (10**6, "dat"),
     ):
         path = inputs.posterior(samples, suffix)
         yield row(

@@ -31,6 +31,8 @@ def posterior(samples, suffix):
     )
     if suffix == "csv":
         table.to_csv(path, index=False)
+    elif suffix == "dat":
+        np.savetxt(path, table, "%16.8f", header=" ".join(table))
     else:
         with h5py.File(path, "w") as file:
             file["IMRPhenomPv2NRT_lowSpin_posterior"] = table.to_records(index=False)

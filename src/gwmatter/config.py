@@ -27,6 +27,7 @@ _FIRST_NETWORK_DEFAULTS: dict[str, object] = {
     "patience": 4,
     "accelerator": "auto",
     "precision": "auto",
+    "skip_easy_rows": False,
 }
 # Names and paths, in which 1.10 is not 1.1.
 _TEXT_KEYS = (
@@ -108,14 +109,21 @@ def upgraded(stored: Config) -> Config:
         if dataset.get("path") in (None, "embedded"):
             dataset["path"] = "embedded:mergers"
         dataset["columns"] = {"gravity": "ignore"} | cast(Section, dataset.get("columns") or {})
-    split, estimator = config["split"], config["model"]["estimator"]
+    split = config["split"]
     # It drew each repeat from the seed plus the repeat's number.
     if split.get("seed") and split.get("repeats", 1) != 1:
         split |= {"seed": 0, "offset": split["seed"]}
-    # Its networks had these where their file named none, whatever the trainer's settings.
-    if str(estimator.get("_target_")).startswith("gwmatter.learn.neural."):
-        estimator |= _FIRST_NETWORK_DEFAULTS | estimator
+    _add_first_network_defaults(config["model"])
     return config
+
+
+def _add_first_network_defaults(node: object) -> None:
+    """Format 1's networks had these where their file named none, whatever the trainer's."""
+    if isinstance(node, dict) and str(node.get("_target_")).startswith("gwmatter.learn.neural."):
+        node |= _FIRST_NETWORK_DEFAULTS | node
+    elif isinstance(node, dict | list):
+        for part in node.values() if isinstance(node, dict) else node:
+            _add_first_network_defaults(part)
 
 
 def shown_overrides(overrides: list[str]) -> list[str]:

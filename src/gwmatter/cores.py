@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import TypeVar
 
 import joblib
@@ -46,16 +45,15 @@ def spread(function: Callable[[Item], Result], items: Sequence[Item], label: str
 def _start_worker() -> None:
     # There is a worker for every core, so each has one, and the caller shows the progress.
     os.environ |= {"OMP_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
-    die_with_parent()
-
-
-@cache
-def die_with_parent() -> None:
-    """Make a worker stop when the process that started it is killed outright."""
     parent = os.getppid()
+    die_with(lambda: os.getppid() == parent)
+
+
+def die_with(is_alive: Callable[[], bool]) -> None:
+    """Make a worker stop when the process that it works for is killed outright."""
 
     def watch() -> None:
-        while os.getppid() == parent:
+        while is_alive():
             time.sleep(0.1)
         os._exit(1)
 

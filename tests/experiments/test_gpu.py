@@ -43,4 +43,4 @@ def test_the_gpu_check_runs_with_every_other_package_hidden():
     networks = [
         path.stem for path in (ROOT / "conf/model").iterdir() if "network:" in path.read_text()
     ]
-    assert sorted(timed) == sorted([*networks, "cnn in stock Lightning"])
+    assert sorted(timed) == sorted([*networks, "cnn in plain Lightning"])

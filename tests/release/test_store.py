@@ -13,9 +13,9 @@ pytestmark = pytest.mark.release
 
 # In the first release, these final models left out the rows that stopped them.
 STOPPED_EARLY = ("lightgbm", "skops", "tuned", "cnn", "slope")
-# The changelog's upgrade step, for the first release's rows and its default model.
-FIRST_ROWS = "dataset.path=embedded:mergers"
-UPGRADES = {"default": f"{FIRST_ROWS} model=average", "cnn": "", "slope": ""}
+# The changelog's upgrade steps, for the first release's rows, default model and epochs.
+FIRST_ROWS, EVERY_ROW = "dataset.path=embedded:mergers", "trainer.skip_easy_rows=false"
+UPGRADES = {"default": f"{FIRST_ROWS} model=average", "cnn": EVERY_ROW, "slope": EVERY_ROW}
 OTHER_FOLDS = pytest.mark.xfail(
     raises=AssertionError,
     strict=True,

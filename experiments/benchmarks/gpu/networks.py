@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 import torch
-from experiments.benchmarks.stock.lightning_cnn import fit_and_predict
+from experiments.benchmarks.baselines.lightning_cnn import fit_and_predict
 from experiments.pages import markdown
 
-from gwmatter.learn.devices import device_for
+from gwmatter.learn.devices import device_for, has_fast_bf16
 from gwmatter.learn.networks import build, logits
 from gwmatter.learn.neural import NetworkClassifier, NetworkRegressor
 from gwmatter.supernova.conditioning import maps
@@ -96,17 +96,20 @@ def measure(events):
     every = tasks(events)
     _, image, labels = every["cnn"]
     # Neither side should pay for starting the device.
-    fit_and_predict(image[:BATCH], labels[:BATCH], image[:2], 1, BATCH)
+    fit_and_predict(image[:BATCH], labels[:BATCH], image[:2], 1)
     for name, (estimator, inputs, targets) in every.items():
         pace[name], score = timed(partial(ours, estimator), inputs, targets)
         gaps.append(gap_from_cpu(estimator, inputs, device))
         rows.append([name, len(inputs), f"{pace[name]:.1f}", score, f"{gaps[-1]:.1e}"])
-    stock, score = timed(partial(fit_and_predict, epochs=EPOCHS, batch_size=BATCH), image, labels)
-    rows.append(["cnn in stock Lightning", events, f"{stock:.1f}", score, ""])
+    precision = "bf16-mixed" if has_fast_bf16(device) else "32-true"
+    theirs, score = timed(
+        partial(fit_and_predict, epochs=EPOCHS, precision=precision), image, labels
+    )
+    rows.append(["cnn in plain Lightning", events, f"{theirs:.1f}", score, ""])
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else "No GPU: the CPU"
     header = ["model", "maps", "µs a map", "held out", "largest gap from the CPU"]
     return {
         "Machine": f"{name}, torch {torch.__version__}, Python {platform.python_version()}.",
         "Every network": markdown(header, rows),
-        "Beside stock Lightning": f"The CNN trains {stock / pace['cnn']:.1f} times as fast.",
+        "Beside plain Lightning": f"The CNN trains {theirs / pace['cnn']:.1f} times as fast.",
     }, max(gaps) < LARGEST_GAP

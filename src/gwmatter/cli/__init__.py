@@ -23,7 +23,7 @@ from gwmatter.cli.train import train
 from gwmatter.cli.ui import ui
 from gwmatter.errors import InputError
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
@@ -48,7 +48,7 @@ def gwmatter() -> None:
 def main() -> None:
     show_messages()
     # Looking for cycles among the libraries' many objects slows their import, and the exit.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     # Unwinding lets an open run be marked as killed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))

@@ -55,6 +55,8 @@ class OpenSweep(Callback):
         }
         jobs = prod(len(list(o.sweep_iterator())) for o in parsed.values() if o.is_discrete_sweep())
 
+        with flag_override(config, "readonly", False):
+            _take_over_launcher(config, jobs)
         from gwmatter.tracking.store import open_store, store_faults
         from gwmatter.tracking.sweeps import open_sweep
 
@@ -66,7 +68,6 @@ class OpenSweep(Callback):
                 experiment = str(config.tracking.experiment)
                 parent = open_sweep(store, experiment, _state.command, overrides, swept)
                 os.environ |= {_PARENT: parent, "MLFLOW_TRACKING_URI": store.uri}
-                _take_over_launcher(config.hydra.launcher, jobs)
         except (InputError, OmegaConfBaseException) as error:
             # Hydra turns a callback's exceptions into warnings, and carries on.
             complain(error)
@@ -104,11 +105,12 @@ def closing(task: Task) -> Iterator[None]:
             _report(os.environ.pop(_PARENT), status, isinstance(task, Evaluate))
 
 
-def _take_over_launcher(launcher: DictConfig, jobs: int) -> None:
+def _take_over_launcher(config: DictConfig, jobs: int) -> None:
     """joblib's launcher then only hands each job to workers that outlive each other."""
     from gwmatter.cli.workers import Workers
     from gwmatter.cores import cores
 
+    launcher = config.hydra.launcher
     asked = launcher.get("n_jobs", 1)
     # Fewer workers than cores leaves each more threads.
     count = min(jobs, asked if asked > 0 else cores() + 1 + asked)
@@ -117,7 +119,8 @@ def _take_over_launcher(launcher: DictConfig, jobs: int) -> None:
     if count > 1:
         # Several bars on one terminal would overwrite each other.
         os.environ |= {"OMP_NUM_THREADS": str(max(cores() // count, 1)), "TQDM_DISABLE": "1"}
-        _state.workers = Workers(count)
+        # scikit-learn's own estimators are saved through skops, which is slow to import.
+        _state.workers = Workers(count, ["skops.io"] * ("sklearn." in str(config.get("model"))))
 
 
 def _run(task: Task, config: Config, folders: list[str]) -> bool:

@@ -7,13 +7,13 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
+from multiprocessing import forkserver
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import cast
 
 from gwmatter.cli.output import complain
-from gwmatter.cores import WORKER, die_with_parent
+from gwmatter.cores import WORKER, die_with
 
 # Its name, and a function that says whether it succeeded.
 Job = tuple[str, Callable[[], bool]]
@@ -21,16 +21,20 @@ _SECONDS_TO_STOP = 5
 
 
 class Workers:
-    def __init__(self, count: int) -> None:
-        self.failures = 0
+    def __init__(self, count: int, modules: list[str]) -> None:
+        """``modules`` are any that the jobs will need beside the pipeline."""
+        self.failures, self._count = 0, count
         self._waiting: deque[Job] = deque()
         self._processes: dict[Connection, BaseProcess] = {}
         self._busy: dict[Connection, str] = {}
         self._places: dict[Connection, str] = {}
-        for number in range(count):
-            self._start(f"{number}/{count}")
+        # The server loads the libraries while this process opens the store and composes the jobs.
+        forkserver.set_forkserver_preload(["gwmatter.cli.preload", *modules])
+        forkserver.ensure_running()
 
     def add(self, job: Job) -> None:
+        for number in range(len(self._processes), self._count):
+            self._start(f"{number}/{self._count}")
         self._waiting.append(job)
         self._deal(timeout=0)
 
@@ -49,11 +53,11 @@ class Workers:
             self._processes[pipe].kill()
 
     def _start(self, place: str) -> None:
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context("forkserver")
         ours, theirs = context.Pipe()
-        self._processes[ours] = context.Process(target=_serve, args=[theirs, place])
-        self._places[ours] = place
-        self._processes[ours].start()
+        process = context.Process(target=_serve, args=[theirs, os.environ | {WORKER: place}])
+        process.start()
+        self._processes[ours], self._places[ours] = process, place
         theirs.close()
 
     def _deal(self, timeout: float | None) -> None:
@@ -74,12 +78,10 @@ class Workers:
                     pipe.send(job)
 
 
-def _serve(pipe: Connection, place: str) -> None:
-    os.environ[WORKER] = place
+def _serve(pipe: Connection, environment: dict[str, str]) -> None:
+    os.environ.update(environment)
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-        die_with_parent()
-        # It loads its libraries while Hydra composes the jobs.
-        import_module("gwmatter.pipeline")
+        die_with(cast(BaseProcess, multiprocessing.parent_process()).is_alive)
         while True:
             pipe.send(pipe.recv()())

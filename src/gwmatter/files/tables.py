@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -152,8 +153,10 @@ def _find_header(
         "looks like JSON with other text before it; remove that text",
     )
 
+    name_of = cache(lookup)
+
     def known(line: str, separator: str) -> int:
-        return len({lookup(cell) for cell in split(line.lstrip(COMMENT), separator)} - {None})
+        return len({name_of(cell) for cell in split(line.lstrip(COMMENT), separator)} - {None})
 
     # The header is the line that names most columns: a title may name one or two in passing.
     scores = [

@@ -2,12 +2,15 @@
 
 import inspect
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import BaseEnsemble
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from threadpoolctl import ThreadpoolController
@@ -90,8 +93,7 @@ class Recipe:
         )
         tags = get_tags(self.estimator).input_tags
         require(tags.two_d_array or not data.is_table, f"{name} needs maps, and this is a table")
-        for part in (self.estimator, *self.estimator.get_params().values()):
-            _check_parameters(part)
+        _check_parameters(self.estimator)
         if isinstance(self.estimator, ChecksLayout):
             self.estimator.check_layout(data.layout)
 
@@ -147,7 +149,7 @@ class Recipe:
         offers |= {"possible": train.targets, "groups": pd.factorize(train.groups)[0]}
 
         small = data.is_table and len(train) < _SMALL_TABLE_ROWS
-        with _threads.limit(limits=1 if small else cores()):
+        with _threads.limit(limits=1 if small else cores()), _checked_once(estimator):
             given = {asks[name]: offer for name, offer in offers.items() if name in asks}
             estimator.fit(*arrays(train), **given)
         stopping = estimator.stopping_ if self.takes_stopping else None
@@ -178,11 +180,21 @@ def _fit_arguments(estimator: BaseEstimator) -> dict[str, str]:
     return {name: name for name in inspect.signature(estimator.fit).parameters}
 
 
-def _check_parameters(part: object) -> None:
-    if isinstance(part, ChecksParameters):
-        part.check_parameters()
-    elif isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
-        try:
-            part._validate_params()
-        except ValueError as error:
-            raise InputError(str(error)) from None
+def _checked_once(estimator: BaseEstimator) -> AbstractContextManager[None]:
+    """An ensemble would check the same settings for each of its trees, which on a small table
+    takes a sixth of the fit."""
+    if not isinstance(estimator, BaseEnsemble):
+        return nullcontext()
+    _check_parameters(estimator)
+    return config_context(skip_parameter_validation=True)
+
+
+def _check_parameters(estimator: BaseEstimator) -> None:
+    for part in (estimator, *estimator.get_params().values()):
+        if isinstance(part, ChecksParameters):
+            part.check_parameters()
+        elif isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
+            try:
+                part._validate_params()
+            except ValueError as error:
+                raise InputError(str(error)) from None

@@ -42,7 +42,9 @@ def save_estimator(estimator: Predictor, folder: Path) -> None:
 
         import skops.io
 
-        skops.io.dump(estimator, folder / "estimator.skops", compression=zipfile.ZIP_DEFLATED)
+        skops.io.dump(
+            estimator, folder / "estimator.skops", compression=zipfile.ZIP_DEFLATED, compresslevel=1
+        )
 
 
 def load_estimator(folder: Path, trust: bool) -> Predictor:

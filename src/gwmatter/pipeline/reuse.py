@@ -1,5 +1,6 @@
 """When a finished job may stand in for a new one: only if nothing that it rests on has changed."""
 
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
@@ -15,7 +16,9 @@ import psutil
 from gwmatter.files.cache import fingerprint, source_fingerprint
 from gwmatter.plan import Plan
 
-_PACKAGE = Path(__file__).parents[1]
+# Taken as the code is loaded, which for a worker of a sweep may be long before its first job.
+_SOURCE = source_fingerprint(Path(__file__).parents[1])
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 
 
 def job_key(plan: Plan, but_for_trials: bool = False) -> str:
@@ -29,7 +32,7 @@ def job_key(plan: Plan, but_for_trials: bool = False) -> str:
         data.settings,
         pd.util.hash_pandas_object(data.rows).to_numpy(),
         *(side for fold in plan.folds for side in (fold.train, fold.test)),
-        source_fingerprint(_PACKAGE),
+        _SOURCE,
         _environment(),
     )
 
@@ -65,15 +68,10 @@ def _own_file(module: object) -> Path | None:
     if spec is None or not spec.has_location or spec.name.endswith("__main__"):
         return None
     installed = "site-packages" in spec.origin or "dist-packages" in spec.origin
-    if installed or spec.name.partition(".")[0] == "gwmatter":
+    if installed or spec.origin.startswith(_STANDARD_LIBRARY):
         return None
     path = Path(spec.origin)
-    return path if path.is_file() and not path.is_relative_to(_standard_library()) else None
-
-
-@cache
-def _standard_library() -> str:
-    return sysconfig.get_path("stdlib")
+    return path if spec.name.partition(".")[0] != "gwmatter" and path.is_file() else None
 
 
 @cache

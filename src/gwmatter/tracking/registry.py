@@ -18,7 +18,7 @@ from gwmatter.learn.interface.contracts import (
     Layout,
 )
 from gwmatter.learn.model import QUANTILES, Model
-from gwmatter.tracking.runs import DESCRIPTION, MODEL_ID, Run, as_markdown, page_of
+from gwmatter.tracking.runs import DESCRIPTION, MODEL_ID, as_markdown, folder_of, page_of
 from gwmatter.tracking.store import Store
 
 CHAMPION = "champion"
@@ -254,13 +254,13 @@ def _best(store: Store, name: str, benchmark: str, eligible: bool) -> ModelVersi
 def _is_kept(store: Store, version: ModelVersion) -> bool:
     """`mlflow gc` removes a deleted run and its model, but leaves the version."""
     try:
-        store.client.get_run(version.run_id)
+        folder = folder_of(store.client.get_run(version.run_id))
     except MlflowException as error:
         if error.error_code != "RESOURCE_DOES_NOT_EXIST":
             raise
         return False
     # Other machines' files may be out of sight in a shared store.
-    return store.path is None or Run(store, version.run_id).has_model()
+    return store.path is None or folder is None or (folder / "model" / "model.json").exists()
 
 
 def _loss(version: ModelVersion) -> float:

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
+from urllib.parse import unquote
 
 import pandas as pd
 import yaml
@@ -93,7 +94,8 @@ class Run:
             folder = Path(temporary)
             (folder / "figures").mkdir()
             for name, figure in report.figures.items():
-                figure.savefig(folder / "figures" / f"{storable(name)}.png")
+                path = folder / "figures" / f"{storable(name)}.png"
+                figure.savefig(path, pil_kwargs={"compress_level": 1})
             for name, table in report.tables.items():
                 write_csv(table, folder / f"{name}.csv")
             self.store.client.log_artifacts(self.id, temporary)
@@ -154,6 +156,14 @@ def start_run(store: Store, experiment: str, name: str, tags: Mapping[str, str])
             client.set_terminated(run_id, "KILLED")
         raise
     client.set_terminated(run_id, "FINISHED")
+
+
+def folder_of(run: entities.Run) -> Path | None:
+    """Where its artifacts are, unless a server or a cloud keeps them."""
+    uri = run.info.artifact_uri
+    if uri.startswith("file://"):
+        return Path(unquote(uri.removeprefix("file://")))
+    return Path(uri) if uri.startswith("/") else None
 
 
 def page_of(run: entities.Run) -> str:

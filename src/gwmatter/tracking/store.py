@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -129,6 +130,13 @@ def store_faults() -> Iterator[None]:
             raise
         where = error.filename or "a file"
         raise RunError(f"{where} cannot be written ({error.strerror}); {_REMEDY}") from error
+
+
+def import_database_drivers() -> None:
+    """MLflow imports them on opening a store, which each worker of a sweep would do anew."""
+    for kind in ("tracking", "model_registry"):
+        with suppress(ImportError):
+            import_module(f"mlflow.store.{kind}.sqlalchemy_store")
 
 
 def process_tags() -> dict[str, str]:

@@ -3,14 +3,13 @@
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import unquote
 
 import pandas as pd
 
 from gwmatter.files.export import write_csv
 from gwmatter.learn.scoring.summary import with_interval
 from gwmatter.tracking.leaderboard import Board
-from gwmatter.tracking.runs import DESCRIPTION, Run, as_markdown, page_of
+from gwmatter.tracking.runs import DESCRIPTION, Run, as_markdown, folder_of, page_of
 from gwmatter.tracking.store import Store
 from gwmatter.tracking.sweeps import Job
 
@@ -68,7 +67,5 @@ def draw_curves(store: Store, parent: str, jobs: Sequence[Job]) -> str | None:
         if name in points
     ]
     store.client.log_figure(parent, sweep_figure(points, setting, names), "curves.png")
-    folder = store.client.get_run(parent).info.artifact_uri
-    if folder.startswith("file://"):
-        return f"{unquote(folder.removeprefix('file://'))}/curves.png"
-    return f"curves.png of run {parent}"
+    folder = folder_of(store.client.get_run(parent))
+    return str(folder / "curves.png") if folder else f"curves.png of run {parent}"

@@ -53,6 +53,7 @@ class NetworkEstimator(MapEstimator):
         precision: str | int = "auto",
         random_state: int = 0,
         options: Mapping[str, object] | None = None,
+        skip_easy_rows: bool = True,
     ) -> None:
         self.network = network
         self.width = width
@@ -66,6 +67,7 @@ class NetworkEstimator(MapEstimator):
         self.precision = precision
         self.random_state = random_state
         self.options = options
+        self.skip_easy_rows = skip_easy_rows
 
     def check_layout(self, layout: Layout) -> None:
         counts = (
@@ -80,6 +82,7 @@ class NetworkEstimator(MapEstimator):
         )
         require(str(self.precision) in ("auto", "32", "bf16"), "precision is auto, 32 or bf16")
         require(self.accelerator in ("auto", "cpu", "cuda"), "accelerator is auto, cpu or cuda")
+        require(isinstance(self.skip_easy_rows, bool), "skip_easy_rows is true or false")
         require(isinstance(self.options, Mapping | None), "options has the form {depth: 3}")
         from gwmatter.learn.neural.probe import check_network
 

@@ -20,16 +20,15 @@ from gwmatter.cores import cores
 from gwmatter.errors import Diverged
 from gwmatter.learn.checkpoints import Checkpoints
 from gwmatter.learn.devices import has_fast_bf16, home_for, training_device
-from gwmatter.learn.interface.contracts import (
-    Curve,
-    OnEpoch,
-    StartsFromRows,
-)
+from gwmatter.learn.interface.contracts import Curve, OnEpoch, StartsFromRows
 from gwmatter.learn.networks import Arguments, build, logits
+from gwmatter.learn.neural.batches import Batch, Batches
 from gwmatter.learn.neural.probe import normalises_batches
 from gwmatter.progress import progress
 
 _LARGEST_GRADIENT = 2.0
+# The fractions of all steps over which the learning rate rises from zero, and falls back to it.
+_WARM_UP, _DECAY = 0.05, 2 / 3
 _STARTING_ROWS = 3000
 _CHECKPOINT = "epoch.ckpt"
 Rows = tuple[np.ndarray, np.ndarray]
@@ -46,6 +45,7 @@ class Options(Protocol):
     patience: int
     accelerator: str
     precision: str | int
+    skip_easy_rows: bool
     random_state: int
 
 
@@ -77,11 +77,16 @@ def train(
     torch.set_num_threads(cores())
     torch.manual_seed(settings.random_state)
     network = build(settings.network, arguments).to(device)
-    batches = _Batches(*_tensors(rows, home), settings.batch_size, normalises_batches(network))
+    batches = Batches(
+        *_tensors(rows, home),
+        settings.batch_size,
+        settings.skip_easy_rows,
+        normalises_batches(network),
+    )
     if isinstance(network, StartsFromRows):
         sample = torch.randperm(len(batches.inputs))[:_STARTING_ROWS].to(home)
-        inputs, shares = (each[sample].to(device) for each in (batches.inputs, batches.shares))
-        network.start_from(inputs.float(), shares)
+        inputs, targets = (each[sample].to(device) for each in (batches.inputs, batches.targets))
+        network.start_from(inputs.float(), targets)
     checked = validation and _tensors(validation, home)
 
     for name in ("pytorch_lightning", "lightning_fabric"):
@@ -89,7 +94,7 @@ def train(
     with warnings.catch_warnings(), progress(None, "epochs", epochs) as bar:
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         listeners = [on_epoch, lambda *_: bar.update()]
-        task = _Task(network, settings, len(batches), checked, listeners, checkpoints)
+        task = _Task(network, settings, batches, checked, listeners, checkpoints)
         trainer = lightning.Trainer(
             accelerator=device.type,
             devices=1 if device.type == "cpu" else [device.index],
@@ -134,38 +139,18 @@ def _tensors(rows: Rows, device: torch.device) -> tuple[torch.Tensor, torch.Tens
     return inputs.to(device), torch.tensor(rows[1], dtype=torch.float32, device=device)
 
 
-class _Batches:
-    """Shuffled slices of whole tensors, where a DataLoader collates rows one by one. Lightning
-    moves each to the network's device, unless it is there already."""
-
-    def __init__(
-        self, inputs: torch.Tensor, shares: torch.Tensor, size: int, needs_two: bool
-    ) -> None:
-        self.inputs, self.shares, self.size = inputs, shares, size
-        # Batch normalisation fails on a last batch of one row.
-        self.rows = len(inputs) - (needs_two and len(inputs) % size == 1)
-
-    def __len__(self) -> int:
-        return -(-self.rows // self.size)
-
-    def __iter__(self) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-        order = torch.randperm(len(self.inputs))[: self.rows]
-        for rows in order.to(self.inputs.device).split(self.size):
-            yield self.inputs[rows].float(), self.shares[rows]
-
-
 class _Task(lightning.LightningModule):
     def __init__(
         self,
         network: torch.nn.Module,
         settings: Options,
-        steps: int,
+        batches: Batches,
         validation: tuple[torch.Tensor, torch.Tensor] | None,
         listeners: list[OnEpoch | None],
         checkpoints: Checkpoints | None,
     ) -> None:
         super().__init__()
-        self.network, self.settings, self.steps = network, settings, steps
+        self.network, self.settings, self.batches = network, settings, batches
         self.validation, self.listeners = validation, listeners
         self.checkpoints = checkpoints
         self.curve: Curve = []
@@ -175,14 +160,17 @@ class _Task(lightning.LightningModule):
     def configure_optimizers(self) -> tuple[list[torch.optim.Optimizer], list[dict[str, object]]]:
         rate, decay = self.settings.learning_rate, self.settings.weight_decay
         optimizer = torch.optim.AdamW(self.parameters(), rate, weight_decay=decay, fused=True)
-        total = self.steps * self.settings.max_epochs
+        total = len(self.batches) * self.settings.max_epochs
         schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / (0.05 * total), 1, 1.5 * (1 - step / total))
+            optimizer,
+            lambda step: min((step + 1) / (_WARM_UP * total), 1, (1 - step / total) / _DECAY),
         )
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
 
-    def training_step(self, batch: tuple[torch.Tensor, torch.Tensor]) -> torch.Tensor:
-        loss = cross_entropy(self.network(batch[0]).float(), batch[1])
+    def training_step(self, batch: Batch) -> torch.Tensor:
+        losses = cross_entropy(self.network(batch.inputs).float(), batch.targets, reduction="none")
+        self.batches.record(batch, losses)
+        loss = (losses * batch.weights).sum()
         self.losses.append(loss.detach())
         return loss
 
@@ -217,6 +205,7 @@ class _Task(lightning.LightningModule):
         checkpoint["best"] = number, loss, tensors, torch.from_numpy(outputs)
         on_gpu = torch.cuda.get_rng_state(self.device) if self.device.type == "cuda" else None
         checkpoint["random"], checkpoint["curve"] = (torch.get_rng_state(), on_gpu), self.curve
+        checkpoint["row_losses"] = self.batches.losses
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         number, loss, tensors, outputs = checkpoint["best"]
@@ -224,6 +213,7 @@ class _Task(lightning.LightningModule):
         self.best = Epoch(number, loss, weights, outputs.numpy())
         for point in checkpoint["curve"]:
             self._end_epoch(*point)
+        self.batches.losses.copy_(checkpoint["row_losses"])
         on_cpu, on_gpu = checkpoint["random"]
         torch.set_rng_state(on_cpu)
         if on_gpu is not None and self.device.type == "cuda":

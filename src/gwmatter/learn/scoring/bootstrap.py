@@ -1,5 +1,7 @@
 """Resample whole groups, because rows of one group are near-copies of each other."""
 
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ RESAMPLES = 1000
 # Effective numbers of groups: the fewest that give an interval, and that need no widening of it.
 FEWEST_GROUPS = 3.5
 _PLENTY_OF_GROUPS = 10
+_GROUPS_AT_ONCE = 2000
 
 
 class Difference(NamedTuple):
@@ -31,11 +34,21 @@ def group_sums(values: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray
 
 def resampled_sums(sums: np.ndarray) -> np.ndarray:
     """(resample, column) totals. Every call draws alike, so its results can be paired."""
-    rng, groups = np.random.default_rng(0), len(sums)
-    # In pieces, since a table with no groups has one for every row.
-    pieces = np.array_split(np.arange(RESAMPLES), min(1 + groups // 2000, RESAMPLES))
-    even = np.full(groups, 1 / groups)
-    return np.vstack([rng.multinomial(groups, even, len(piece)) @ sums for piece in pieces])
+    if len(sums) < _GROUPS_AT_ONCE:
+        return _kept_counts(len(sums)) @ sums
+    return np.vstack([counts @ sums for counts in _counts(len(sums))])
+
+
+def _counts(groups: int) -> Iterator[np.ndarray]:
+    """How often each group is drawn, as (resample, group) pieces: there may be a group a row."""
+    rng, even = np.random.default_rng(0), np.full(groups, 1 / groups)
+    for piece in np.array_split(range(RESAMPLES), min(1 + groups // _GROUPS_AT_ONCE, RESAMPLES)):
+        yield rng.multinomial(groups, even, len(piece))
+
+
+@lru_cache(1)
+def _kept_counts(groups: int) -> np.ndarray:
+    return np.vstack([*_counts(groups)]).astype(float)
 
 
 def effective_count(sizes: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from gwmatter.learn.interface.contracts import Curve
-from gwmatter.learn.scoring.plots import as_text, one_panel
+from gwmatter.learn.scoring.plots import PANEL_INCHES, add_panel, as_text, one_panel
 
 _MOST_NAMES = 25
 _FEWEST_ROWS = 5
@@ -24,14 +24,14 @@ _CURVES = {
 def axes_figure(scores: pd.DataFrame, loss_name: str) -> Figure:
     """A panel for each axis of ``scores_along``."""
     parts = list(scores.groupby("axis", sort=False))
-    figure = Figure(figsize=(5.4 * len(parts), 4.8))
+    figure = Figure(figsize=(PANEL_INCHES[0] * len(parts), PANEL_INCHES[1]))
     for k, (axis, part) in enumerate(parts):
         is_number = "loss_low" in part and part["loss_low"].notna().any()
-        left = 0.15 if is_number else 0.42
-        axes = figure.add_axes(((k + left) / len(parts), 0.12, (0.96 - left) / len(parts), 0.8))
         if is_number:
-            draw_along(axes, part, axis)
+            draw_along(add_panel(figure, "", "", "", 0.15, 0.13, k), part, axis)
             continue
+        title = f"By {_LABELS.get(axis, axis)} (rows)"
+        axes = add_panel(figure, title, f"held-out {loss_name}", "", 0.42, 0.13, k)
         part = part.dropna(subset="loss").nlargest(_MOST_NAMES, "loss")[::-1]
         names = [
             f"{as_text(str(n))[:22]} ({r})"
@@ -39,7 +39,6 @@ def axes_figure(scores: pd.DataFrame, loss_name: str) -> Figure:
         ]
         axes.barh(range(len(part)), part["loss"])
         axes.set_yticks(range(len(part)), names, size=8)
-        axes.set(title=f"By {_LABELS.get(axis, axis)} (rows)", xlabel=f"held-out {loss_name}")
     return figure
 
 

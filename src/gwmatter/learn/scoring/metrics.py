@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import matthews_corrcoef, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
 from gwmatter.learn.dataset import Dataset
 from gwmatter.learn.model import QUANTILES
@@ -117,7 +117,7 @@ def calibration_error(confidence: np.ndarray, correct: np.ndarray, bins: int = 1
 
 
 def confusion_mcc(counts: np.ndarray) -> np.ndarray:
-    """MCC of many (..., true, predicted) tables at once, for the bootstrap."""
+    """Matthews' correlation coefficient of (..., true, predicted) tables."""
     total, true, said = counts.sum(axis=(-2, -1)), counts.sum(axis=-1), counts.sum(axis=-2)
     agreement = np.trace(counts, axis1=-2, axis2=-1) * total - (true * said).sum(axis=-1)
     spread = (total**2 - (said**2).sum(axis=-1)) * (total**2 - (true**2).sum(axis=-1))
@@ -201,7 +201,10 @@ def _limits(name: str) -> tuple[float, float]:
 
 
 def _mcc(true: np.ndarray, said: np.ndarray) -> float:
-    return float(matthews_corrcoef(true, said)) if len(set(true)) > 1 else 0.0
+    names, (true, said) = np.unique([true, said], return_inverse=True)
+    counts = np.zeros((len(names), len(names)))
+    np.add.at(counts, (true, said), 1)
+    return float(confusion_mcc(counts))
 
 
 def _surprise(probability: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from gwmatter.learn.scoring.held_out import HeldOut
 from gwmatter.learn.scoring.metrics import answers
 
 _FEW_VALUES = 8
+PANEL_INCHES = (5.4, 4.4)
 
 
 def confusion_matrix(held_out: HeldOut) -> Figure:
@@ -146,9 +147,19 @@ def as_text(label: str) -> str:
 def one_panel(
     title: str, x: str, y: str, left: float = 0.15, bottom: float = 0.13
 ) -> tuple[Figure, Axes]:
-    # Fixed margins, because automatic layout draws every figure twice.
-    figure = Figure(figsize=(5.4, 4.4))
-    axes = figure.add_axes(
-        (left, bottom, 0.96 - left, 0.92 - bottom), title=title, xlabel=x, ylabel=y
-    )
-    return figure, axes
+    figure = Figure(figsize=PANEL_INCHES)
+    return figure, add_panel(figure, title, x, y, left, bottom)
+
+
+def add_panel(
+    figure: Figure, title: str, x: str, y: str, left: float, bottom: float, place: int = 0
+) -> Axes:
+    """The panel at that ``place`` from the left, with margins as fractions of its size. Everything
+    has a fixed position, because finding one takes as long as drawing."""
+    count = round(figure.get_figwidth() / PANEL_INCHES[0])
+    width, height = (0.96 - left) / count, 0.92 - bottom
+    axes = figure.add_axes(((place + left) / count, bottom, width, height), xlabel=x, ylabel=y)
+    axes.set_title(title, y=1)
+    axes.xaxis.set_label_coords((place + left) / count + width / 2, 0.055, figure.transFigure)
+    axes.yaxis.set_label_coords((place + 0.045) / count, bottom + height / 2, figure.transFigure)
+    return axes

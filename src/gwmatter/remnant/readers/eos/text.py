@@ -1,7 +1,6 @@
 """The columns of one equation of state's text table."""
 
 import re
-from contextlib import suppress
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -22,23 +21,13 @@ def text_columns(path: Path) -> Columns:
     above = list(takewhile(lambda line: not is_numeric(line), lines))
     headers = _headers(above)
     try:
-        numbers = (read_numbers(path) if above else _bare_numbers(path)).T
+        numbers = read_numbers(path).T
     except InputError:
         if not headers:
             raise
         return _beside_words(path)
     header = next((h for h in headers if len(h) == len(numbers)), [Heading(None)] * len(numbers))
     return {h if h.quantity else k: numbers[k] for k, h in enumerate(header)}
-
-
-def _bare_numbers(path: Path) -> np.ndarray:
-    """Published sets are thousands of tables of nothing but numbers, which NumPy reads faster."""
-    if path.stat().st_size <= 2**20 and (text := path.read_bytes().strip()):
-        with suppress(ValueError):
-            numbers = np.loadtxt(text.splitlines(), comments=None, ndmin=2)
-            if np.isfinite(numbers).all():
-                return numbers
-    return read_numbers(path)
 
 
 def _beside_words(path: Path) -> Columns:
