@@ -31,7 +31,11 @@ def afresh(measure):
         return {"Machine": f"{os.cpu_count()} cores, {system}."} | measure()
 
 
-if __name__ == "__main__":
+def main():
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     parts = {name: partial(afresh, measure) for name, measure in PARTS.items()}
     run_parts(Path(__file__).parent.resolve(), parts)
+
+
+if __name__ == "__main__":
+    main()

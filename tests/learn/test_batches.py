@@ -49,7 +49,7 @@ def test_a_resumed_fit_skips_the_same_rows(tmp_path):
         if epoch == 3:
             raise KeyboardInterrupt
 
-    checkpoints = Checkpoints(tmp_path)
+    checkpoints = Checkpoints(tmp_path, tmp_path)
     with pytest.raises(KeyboardInterrupt):
         fitted(on_epoch=interrupt, checkpoints=checkpoints)
     assert np.array_equal(fitted(checkpoints=checkpoints), whole := fitted())

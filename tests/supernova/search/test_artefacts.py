@@ -89,3 +89,13 @@ def test_strain_that_ends_two_seconds_after_the_bounce_is_enough():
     verdict = predict(strain_with(sweep(300, 1500), 30, seconds=18), BOUNCE)
     assert verdict.slope["median"] == pytest.approx(1500, rel=0.1)
     assert verdict.lost[-1] and "ends too soon" in " ".join(verdict.assumptions)
+
+
+@pytest.mark.parametrize("detectors", [["H1"], ["H1", "L1"]])
+@pytest.mark.parametrize("hertz", [250, 450])
+def test_a_glitch_that_is_as_thin_as_a_ridge_is_cut_out(detectors, hertz):
+    def ringing(t):
+        return np.sin(2 * np.pi * hertz * t) * np.exp(-(((t - 0.15) * hertz / 4) ** 2))
+
+    verdict = predict(strain_with(ringing, 16, detectors, struck=["H1"]), BOUNCE)
+    assert not verdict.detected and "H1 has a short transient" in " ".join(verdict.assumptions)

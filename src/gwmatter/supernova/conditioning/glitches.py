@@ -25,6 +25,9 @@ _CONTRAST, _SHOULDER_COLUMNS, _USUAL_COLUMNS = 4, 5, 41
 _MARGIN_COLUMNS = 2
 # A flicker of a thin ridge has most of its energy within a few rows, above the lowest frequencies.
 _THIN_ROWS, _THIN_FRACTION, _THIN_ABOVE_HZ = 8, 0.55, 140
+# Some glitches are as thin. So a flicker that is louder than this needs the rest of its ridge around
+# it, and may have this many times the energy of that.
+_LONE_FLICKER_SNR, _FLICKER_RATIO = 8, 2
 # How often noise in another detector passes for the same wave, and the least part of a loud
 # transient's SNR that must show there.
 _AGREEMENT_CHANCE, _LEAST_RATIO = 0.03, 0.15
@@ -61,7 +64,7 @@ def glitch_columns(
     for event, detector, column in np.argwhere(is_peak):
         box = ratio[event, detector, column].argmax()
         width, band = boxes[box]
-        if _is_thin(excess[event, detector, max(column - width // 2, 0) : column + width // 2 + 1]):
+        if _is_flicker(excess[event, detector], column, width):
             continue
         snr = np.sqrt(inside[event, detector, column, box] * ENERGY_PER_PIXEL)
         middle = first + column * HOP + WINDOW // 2 + round(delays[event, detector] * RATE)
@@ -100,11 +103,14 @@ def is_shared(
     return False
 
 
-def _is_thin(excess: np.ndarray) -> bool:
-    """Of (time, frequency) excess."""
-    spectrum = excess.sum(axis=0)
+def _is_flicker(excess: np.ndarray, column: int, width: int) -> bool:
+    """Whether a peak in (time, frequency) excess may be a ridge that flares up for a moment."""
+    distance = np.abs(np.arange(len(excess)) - column)
+    spectrum = excess[distance <= width // 2].sum(axis=0)
     sums = np.convolve(spectrum[LONG.map_frequencies > _THIN_ABOVE_HZ], np.ones(_THIN_ROWS))
-    return bool(sums.max() > _THIN_FRACTION * spectrum.sum())
+    around = excess[(distance > width // 2 + _MARGIN_COLUMNS) & (distance <= _USUAL_COLUMNS // 2)]
+    loudest = _LONE_FLICKER_SNR**2 / ENERGY_PER_PIXEL + _FLICKER_RATIO * max(around.sum(), 0)
+    return bool(_THIN_FRACTION * spectrum.sum() < sums.max() < loudest)
 
 
 def _beside(excess: np.ndarray) -> np.ndarray:
