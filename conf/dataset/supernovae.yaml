@@ -30,5 +30,5 @@ dataset:
   window: null # of a list of noises, keep the events of only this one, counting from 1
   noise_scatter: 0.0 # log-normal spread of each detector's Gaussian noise level
   detectors: [H1, L1] # or a list of such networks to mix
-  sky_known: 1.0 # the share of events that are mapped with their sky position
+  sky_known: 1.0 # the fraction of events that are mapped with their sky position
   bounce_error_ms: 0.0

@@ -28,9 +28,9 @@ def solve_many(pressure, energy):
 
     def matter(s):
         """At h = centre (1 - s^2)^2, which resolves both the centre and the crust."""
-        share, node = np.modf(np.sqrt(centre) * max(1 - s**2, 0) * (TABLE - 1))
+        fraction, node = np.modf(np.sqrt(centre) * max(1 - s**2, 0) * (TABLE - 1))
         node = first + node.astype(int)
-        p, e = (table[node] * (1 - share) + table[node + 1] * share for table in tables)
+        p, e = (table[node] * (1 - fraction) + table[node + 1] * fraction for table in tables)
         return p, e, -4 * centre * s * (1 - s**2)
 
     steps = np.linspace(0.06, 1, STEPS)

@@ -46,7 +46,7 @@ def table_1(runs):
 
 
 def table_2(models, posteriors):
-    def shares(path, eos, votes):
+    def outcomes(path, eos, votes):
         verdicts = (predict(path, eos=eos, model=model, votes=votes) for model in models.values())
         return [" / ".join(f"{100 * p:.1f}" for p in v.probabilities.values()) for v in verdicts]
 
@@ -55,8 +55,8 @@ def table_2(models, posteriors):
         for eos in ("none", "current"):
             if paper := PAPER_VOTES.get((path.name[:8], eos)):
                 rows.append([path.stem, eos, "paper, votes", *paper])
-            rows.append([path.stem, eos, "ours, votes", *shares(path, eos, True)])
-            rows.append([path.stem, eos, "ours, mean probability", *shares(path, eos, False)])
+            rows.append([path.stem, eos, "ours, votes", *outcomes(path, eos, True)])
+            rows.append([path.stem, eos, "ours, mean probability", *outcomes(path, eos, False)])
     return markdown(["posterior", "EOS", "method", "A", "B", "C"], rows)
 
 
@@ -68,18 +68,20 @@ def prompt_probability(model, *columns):
 
 def threshold(model):
     """The highest lambda_tilde that collapses promptly, at the paper's medians for GW170817."""
-    tides = np.arange(10.0, 2000)
-    return tides[prompt_probability(model, tides, 2.735, 1 / 1.353, 0.002) > 0.5].max(initial=0)
+    lambda_tilde = np.arange(10.0, 2000)
+    return lambda_tilde[prompt_probability(model, lambda_tilde, 2.735, 1 / 1.353, 0.002) > 0.5].max(
+        initial=0
+    )
 
 
 def decision_maps(model):
     figure = Figure(figsize=(10, 8), layout="constrained")
     panels = figure.subplots(3, 3, sharex=True, sharey=True)
-    mass, tides = np.linspace(2.4, 3.5, 120), np.geomspace(50, 2000, 160)
+    mass, lambda_tilde = np.linspace(2.4, 3.5, 120), np.geomspace(50, 2000, 160)
     for row, ratio in zip(panels, (1.0, 0.75, 0.55), strict=True):
         for axes, spin in zip(row, (0.2, 0.0, -0.2), strict=True):
-            prompt = prompt_probability(model, tides[:, None], mass, ratio, spin)
-            mesh = axes.pcolormesh(mass, tides, prompt, vmin=0, vmax=1, cmap="RdBu_r")
+            prompt = prompt_probability(model, lambda_tilde[:, None], mass, ratio, spin)
+            mesh = axes.pcolormesh(mass, lambda_tilde, prompt, vmin=0, vmax=1, cmap="RdBu_r")
             axes.set(title=f"mass ratio {ratio}, chi_eff {spin}", yscale="log")
     figure.supxlabel(r"total mass ($M_\odot$)")
     figure.supylabel(r"$\tilde\Lambda$")

@@ -76,10 +76,10 @@ def against_published(data):
         rows.append([label])
         for name, published in sets.items():
             ours, theirs = predict(**case, eos=name), predict(**case, eos=published)
-            (low, high), share = ours.intervals["prompt"], theirs.probabilities["prompt"]
+            (low, high), published = ours.intervals["prompt"], theirs.probabilities["prompt"]
             rows[-1] += [
                 with_interval(ours),
-                f"{share:.1%}" + " (outside)" * (not low <= share <= high),
+                f"{published:.1%}" + " (outside)" * (not low <= published <= high),
             ]
     return markdown(["binary", "current", "published", "pulsars", "published, no bound"], rows)
 

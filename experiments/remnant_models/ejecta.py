@@ -8,7 +8,7 @@ from experiments.tools import held_out, pick, sweep
 from gwmatter.config import compose_config
 from gwmatter.learn.model import QUANTILES
 from gwmatter.plan import make_plan
-from gwmatter.remnant.physics.collapse import tides_to_radius
+from gwmatter.remnant.physics.collapse import lambda_tilde_to_radius
 from gwmatter.remnant.physics.outcomes import LEAST_EJECTA
 from gwmatter.remnant.readers.mergers.table import EMBEDDED
 
@@ -17,7 +17,7 @@ SOLAR_MASS_KM = 1.4766
 
 
 def radius(t):
-    return tides_to_radius(t.mass_1 + t.mass_2, t.mass_2 / t.mass_1, t.lambda_tilde)
+    return lambda_tilde_to_radius(t.mass_1 + t.mass_2, t.mass_2 / t.mass_1, t.lambda_tilde)
 
 
 def coughlin(t):
@@ -34,7 +34,7 @@ def krueger_foucart(t):
     return t.mass_2 * np.maximum(5e-4, np.maximum(0, 1.4820 - 8.1324 * t.compactness_2) ** 1.7784)
 
 
-def krueger_foucart_from_tides(t):
+def krueger_foucart_from_lambda_tilde(t):
     return krueger_foucart(t.assign(compactness_2=SOLAR_MASS_KM * t.mass_2 / radius(t)))
 
 
@@ -54,7 +54,7 @@ TARGETS = {
         "disc_mass",
         {
             "Krüger and Foucart 2020": krueger_foucart,
-            "the same, with compactness from the tides": krueger_foucart_from_tides,
+            "the same, with compactness from lambda_tilde": krueger_foucart_from_lambda_tilde,
             "NMMA's fit, which needs max_mass": nmma,
         },
     ),

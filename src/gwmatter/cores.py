@@ -18,9 +18,9 @@ WORKER = "GWMATTER_WORKER"
 
 
 def cores() -> int:
-    """All of them, unless joblib, Slurm or the user has set this process a share."""
-    share = os.environ.get("OMP_NUM_THREADS") or os.environ.get("SLURM_CPUS_PER_TASK") or ""
-    return int(share) if share.isdigit() else joblib.cpu_count()
+    """All of them, unless joblib, Slurm or the user has set this process a limit."""
+    limit = os.environ.get("OMP_NUM_THREADS") or os.environ.get("SLURM_CPUS_PER_TASK") or ""
+    return int(limit) if limit.isdigit() else joblib.cpu_count()
 
 
 def spread(function: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:

@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class Plan:
-    """``flaw`` says why the split cannot make a champion; ``name`` is None if nothing registers."""
+    """``caveat`` says why it cannot make a champion. ``name`` is None if nothing registers."""
 
     config: Config
     choices: dict[str, str]
@@ -36,7 +36,7 @@ class Plan:
     recipe: Recipe
     tuner: Tuner | None
     folds: list[Fold]
-    flaw: str
+    caveat: str
     name: str | None
 
     @property
@@ -74,7 +74,7 @@ class Plan:
         return {name: value for name, value in params.items() if name not in searched}
 
     def tags(self) -> dict[str, str]:
-        return run_tags(self.data, self.folds, self.about, self.flaw)
+        return run_tags(self.data, self.folds, self.about, self.caveat)
 
 
 def model_param(name: str) -> str:
@@ -110,7 +110,7 @@ def make_plan(config: Config) -> Plan:
         choices["split"] = "stratified"
     name = _registry_name(config["register"], data)
     folds = split.draw(data)
-    return Plan(config, choices, data, recipe, tuner, folds, split.flaw(data, folds), name)
+    return Plan(config, choices, data, recipe, tuner, folds, split.caveat(data, folds), name)
 
 
 def make_recipe(config: Config) -> Recipe:

@@ -13,6 +13,7 @@ from gwmatter.learn.dataset import Dataset
 from gwmatter.learn.scoring.metrics import loss_name
 from gwmatter.learn.splits import Fold, benchmark
 from gwmatter.tracking.pyfunc import install_origin
+from gwmatter.tracking.registry import OPTIMISTIC
 from gwmatter.tracking.runs import DESCRIPTION
 
 # A run's name tells these already, or they do not change its result.
@@ -50,9 +51,9 @@ def flattened(node: Mapping[str, object], prefix: str = "") -> Iterator[tuple[st
 
 
 def run_tags(
-    data: Dataset, folds: list[Fold], about: Mapping[str, object], flaw: str
+    data: Dataset, folds: list[Fold], about: Mapping[str, object], caveat: str
 ) -> dict[str, str]:
-    """``flaw`` says why the scores may be optimistic, if they may."""
+    """``caveat`` says why the scores may be optimistic, if they may."""
     lines = (f"**{label.capitalize()}:** {text}" for label, text in about.items())
     return {
         "benchmark": benchmark(data, folds),
@@ -63,7 +64,7 @@ def run_tags(
         "version": __version__,
         "commit": _commit(),
         DESCRIPTION: "\n\n".join(lines),
-    } | ({"flaw": flaw} if flaw else {})
+    } | ({OPTIMISTIC: caveat} if caveat else {})
 
 
 @cache

@@ -26,8 +26,8 @@ def test_the_interval_holds_ninety_percent_of_new_rows_and_survives_saving(estim
 def test_the_stored_trees_answer_as_scikit_learns():
     (table, y), new = rows(100, 0), rows(50, 1)[0]
     centre, scale = table.mean(), table.std(ddof=0)
-    stock = ExtraTreesRegressor(20, min_samples_leaf=2, random_state=0)
-    expected = stock.fit((table - centre) / scale, y).predict((new - centre) / scale)
+    reference = ExtraTreesRegressor(20, min_samples_leaf=2, random_state=0)
+    expected = reference.fit((table - centre) / scale, y).predict((new - centre) / scale)
     assert QuantileTrees(n_estimators=20).fit(table, y).predict(new)[:, 1] == pytest.approx(
         expected
     )

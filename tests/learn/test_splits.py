@@ -58,7 +58,7 @@ def test_the_papers_split_is_picked_for_its_score_and_cached(monkeypatch):
         "model=gbdt_default",
     )
     made = plan(*overrides)
-    assert made.flaw == "its split was chosen for its score"
+    assert made.caveat == "its split was chosen for its score"
     assert 0.09 < len(made.folds[0].test) / 360 < 0.13
     assert score(cross_validate(made.recipe, None, made.data, made.folds)[0])["accuracy"] > 0.95
     monkeypatch.delattr(hard_points, "_misclassified")

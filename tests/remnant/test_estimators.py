@@ -14,7 +14,7 @@ from gwmatter.learn.scoring.metrics import score
 from gwmatter.plan import make_plan
 from gwmatter.remnant.estimators import CorrectedClassifier, FormulaClassifier
 from gwmatter.remnant.mergers import Mergers
-from gwmatter.remnant.physics.collapse import threshold_mass, tides_to_radius
+from gwmatter.remnant.physics.collapse import lambda_tilde_to_radius, threshold_mass
 from gwmatter.remnant.priors import FORMS
 
 
@@ -22,7 +22,9 @@ def test_the_formula_by_hand():
     # 0.578 * 2 + 0.161 * 12 - 0.218, and then 0.027 * (17.974 - 21.204).
     assert threshold_mass(2.0, 12.0, np.array([1, 0.7])) == pytest.approx([2.87, 2.78279])
     # Two stars of 1.4 solar masses have a chirp mass of 1.2188.
-    assert tides_to_radius(2.8, 1.0, np.array([800])) == pytest.approx(11.2 * 1.2188, rel=1e-4)
+    assert lambda_tilde_to_radius(2.8, 1.0, np.array([800])) == pytest.approx(
+        11.2 * 1.2188, rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("estimator", [FormulaClassifier(), CorrectedClassifier()])

@@ -94,8 +94,8 @@ def test_what_cannot_be_answered_is_refused():
     Path("long.csv").write_text("m1,m2\n" + "1.4,1.3\n" * 300_000)
     for table, options, cause in (
         ("long.csv", {}, "more than 200,000 rows"),
-        (binaries(3), {"eos": "none"}, "has no tides"),
-        (binaries(3).assign(tide_a=300), {}, "may hold a tide"),
+        (binaries(3), {"eos": "none"}, "has no tidal"),
+        (binaries(3).assign(tide_a=300), {}, "may hold a deformability"),
         (binaries(3)[:0], {}, "no samples"),
         (binaries(3).assign(mass_2=[1.3, np.nan, 1.3]), {}, "mass_2 is missing in sample 2"),
     ):

@@ -57,7 +57,7 @@ def test_a_name_fixes_its_classes(store):
 
 def test_a_registration_cut_short_is_completed_by_the_next_run(store, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.delattr(registry, "_crown")
+        patch.delattr(registry, "_make_champion")
         with pytest.raises(NameError):
             pipeline.train(*BETTER)
     pipeline.train(*QUICK)

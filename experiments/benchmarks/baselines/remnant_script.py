@@ -34,12 +34,14 @@ redshift = np.interp(
     samples["luminosity_distance_Mpc"], Planck15.luminosity_distance(grid).value, grid
 )
 mass_1, mass_2 = (samples[f"m{star}_detector_frame_Msun"] / (1 + redshift) for star in "12")
-tides = lambda_1_lambda_2_to_lambda_tilde(samples["lambda1"], samples["lambda2"], mass_1, mass_2)
+lambda_tilde = lambda_1_lambda_2_to_lambda_tilde(
+    samples["lambda1"], samples["lambda2"], mass_1, mass_2
+)
 spin_1, spin_2 = (samples[f"spin{star}"] * samples[f"costilt{star}"] for star in "12")
 chi_eff = (mass_1 * spin_1 + mass_2 * spin_2) / (mass_1 + mass_2)
 model = pickle.loads(Path("model.pickle").read_bytes())
 print(
-    model.predict_proba(np.column_stack([mass_1 + mass_2, mass_2 / mass_1, tides, chi_eff])).mean(
-        axis=0
-    )
+    model.predict_proba(
+        np.column_stack([mass_1 + mass_2, mass_2 / mass_1, lambda_tilde, chi_eff])
+    ).mean(axis=0)
 )

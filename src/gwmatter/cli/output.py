@@ -50,11 +50,6 @@ def paragraph(text: str, lead: str = "") -> str:
     )
 
 
-def percent(share: float) -> str:
-    """Never 0% or 100%, which no model has earned."""
-    return "<1%" if share < 0.005 else ">99%" if share > 0.995 else f"{share:.0%}"
-
-
 @contextmanager
 def working(message: str) -> Iterator[None]:
     """Say what is going on, if it turns out to take a while."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gwmatter.cli.output import paragraph, percent, table
+from gwmatter.cli.output import paragraph, table
+from gwmatter.learn.scoring.summary import percent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,8 +51,8 @@ def in_full(name: str, verdict: Verdict) -> str:
     ]
     if len(verdict.probabilities) > 2:
         rows = [
-            [label, percent(share), f"({_interval(verdict, label)})", _MEANINGS[label]]
-            for label, share in verdict.probabilities.items()
+            [label, percent(chance), f"({_interval(verdict, label)})", _MEANINGS[label]]
+            for label, chance in verdict.probabilities.items()
         ]
         lines += [table(rows, "  "), *beneath(WEAK_SPLIT)]
     masses = [
@@ -113,13 +114,13 @@ def of_each(answers: pd.DataFrame, listed: bool) -> str:
     later = names[names.index("prompt") + 1 : names.index("prompt_low")]
     rows = [[*(first or ["row"]), "masses", "prompt", "90% interval", *later, "trusted"]]
     for number, row in enumerate(answers.to_dict("records"), 1):
-        shares = ["-"] * (2 + len(later))
+        chances = ["-"] * (2 + len(later))
         if stars.iloc[number - 1]:
             ends = f"{percent(row['prompt_low'])} to {percent(row['prompt_high'])}"
-            shares = [percent(row["prompt"]), ends, *(percent(row[name]) for name in later)]
+            chances = [percent(row["prompt"]), ends, *(percent(row[name]) for name in later)]
         name = "".join(filter(str.isprintable, row[first[0]]))[:40] if first else str(number)
         masses = f"{row['mass_1_source']:.3f} + {row['mass_2_source']:.3f}"
-        rows.append([name, masses, *shares, "yes" if row["trusted"] else "no"])
+        rows.append([name, masses, *chances, "yes" if row["trusted"] else "no"])
     return "\n".join([table(rows), "", summary])
 
 
@@ -127,9 +128,9 @@ def _alert(verdict: Verdict) -> list[str]:
     if verdict.event is None:
         return []
     kinds = sorted(verdict.event["classification"].items(), key=lambda pair: -pair[1])
-    shares = ", ".join(f"{kind} {percent(share)}" for kind, share in kinds)
+    chances = ", ".join(f"{kind} {percent(chance)}" for kind, chance in kinds)
     return [
-        f"Alert {verdict.event['name']}".strip() + (shares and f", classified as {shares}") + "."
+        f"Alert {verdict.event['name']}".strip() + (chances and f", classified as {chances}") + "."
     ]
 
 
@@ -138,7 +139,7 @@ def _mass(solar_masses: float, digits: int = 2) -> str:
 
 
 def _by_eos(verdict: Verdict) -> list[str]:
-    return ["-" if share is None else percent(share) for share in verdict.prompt_by_eos.values()]
+    return ["-" if chance is None else percent(chance) for chance in verdict.prompt_by_eos.values()]
 
 
 def _mock_mark(verdict: Verdict) -> str:

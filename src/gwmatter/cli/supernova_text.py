@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gwmatter.cli.output import paragraph, percent, table, with_flags
+from gwmatter.cli.output import paragraph, table, with_flags
+from gwmatter.learn.scoring.summary import percent
 
 if TYPE_CHECKING:
     from gwmatter.supernova.verdict import Verdict

@@ -11,9 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 
 from gwmatter.learn.dataset import Dataset
-from gwmatter.learn.interface.contracts import (
-    Sampler,
-)
+from gwmatter.learn.interface.contracts import Sampler
 from gwmatter.learn.interface.estimators import CheckedEstimator
 from gwmatter.learn.interface.features import flat
 

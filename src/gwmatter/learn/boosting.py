@@ -9,11 +9,7 @@ from sklearn.utils import Tags
 
 from gwmatter.cores import cores
 from gwmatter.errors import InputError
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-    Stopping,
-    Validation,
-)
+from gwmatter.learn.interface.contracts import Inputs, Stopping, Validation
 from gwmatter.learn.interface.estimators import StoredClassifier, row_weights
 from gwmatter.learn.interface.features import flat
 from gwmatter.learn.storage import Stored

@@ -6,9 +6,7 @@ from typing import Self
 import numpy as np
 from sklearn.utils import Tags
 
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-)
+from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.interface.estimators import StoredClassifier
 from gwmatter.learn.interface.features import flat
 from gwmatter.learn.scoring.frequencies import class_frequencies

@@ -11,9 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gwmatter.files.cache import fingerprint
-from gwmatter.learn.interface.contracts import (
-    Layout,
-)
+from gwmatter.learn.interface.contracts import Layout
 from gwmatter.learn.interface.features import flat
 from gwmatter.learn.interface.records import Settings
 from gwmatter.learn.model import Model

@@ -34,7 +34,7 @@ from gwmatter.learn.interface.features import flat
 from gwmatter.learn.model import Model
 from gwmatter.learn.splits import set_aside
 
-VALIDATION_SHARE = 0.15
+VALIDATION_FRACTION = 0.15
 _SMALL_TABLE_ROWS = 20_000
 _threads = ThreadpoolController()
 
@@ -137,7 +137,7 @@ class Recipe:
         offers["checkpoints"] = checkpoints
         if "validation" in asks and stopping is None:
             aside = validation_mask(
-                data.labels[rows], data.groups[rows], VALIDATION_SHARE, self.seed
+                data.labels[rows], data.groups[rows], VALIDATION_FRACTION, self.seed
             )
             offers["validation"] = arrays(data.take(rows[aside])) if aside.any() else None
             rows = rows[~aside]
@@ -160,10 +160,12 @@ class Recipe:
         return Fit(model, stopping)
 
 
-def validation_mask(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -> np.ndarray:
+def validation_mask(
+    labels: np.ndarray, groups: np.ndarray, fraction: float, seed: int
+) -> np.ndarray:
     """Whole groups if some can be spared, as with one waveform a class they cannot; else rows."""
-    aside = set_aside(labels, groups, share, seed)
-    return aside if aside.any() else set_aside(labels, np.arange(len(labels)), share, seed)
+    aside = set_aside(labels, groups, fraction, seed)
+    return aside if aside.any() else set_aside(labels, np.arange(len(labels)), fraction, seed)
 
 
 def _further_targets(estimator: BaseEstimator) -> list[str]:

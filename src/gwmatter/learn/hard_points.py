@@ -11,9 +11,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from gwmatter.cores import spread
 from gwmatter.files.cache import cached, fingerprint, read_arrays
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-)
+from gwmatter.learn.interface.contracts import Inputs
 
 
 class HardPointSplit(BaseCrossValidator):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gwmatter.learn.stages import chain, sigmoid
+from gwmatter.learn.stages import set_likelihood, sigmoid
 
 _MOST_STEPS = 100
 _TOLERANCE = 1e-6
@@ -28,9 +28,7 @@ def posterior_draws(
     def assess(shift: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """The loss, its gradient and each stage's curvature, in units of the prior's scale."""
         passing = sigmoid(start + (scaled @ shift[..., None])[..., 0])
-        allowed = chain(passing) * possible.T
-        likelihood = allowed.sum(axis=0)
-        reached = np.cumsum(allowed[::-1], axis=0)[::-1] / likelihood
+        likelihood, reached = set_likelihood(passing, possible.T)
         surplus = (reached[1:] - reached[:-1] * passing) * weight
         variance = informs * reached[:-1] * passing * (1 - passing) * weight
         return (

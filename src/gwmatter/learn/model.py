@@ -23,6 +23,8 @@ from gwmatter.learn.storage import Stored, load_estimator, save_estimator
 
 FORMAT_VERSION = 2
 QUANTILES = {"low": 0.05, "median": 0.5, "high": 0.95}
+# The same points of a standard normal variable.
+NORMAL_POINTS = np.array([-1.6448536, 0, 1.6448536])
 
 
 @dataclass
@@ -142,3 +144,9 @@ class Model:
         wide = np.zeros((*probabilities.shape[:-1], len(self.classes)))
         wide[..., self.seen] = probabilities
         return wide
+
+
+def histogram_quantiles(histograms: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """(row, 3) low, median and high points of (row, bin) probabilities."""
+    below = np.pad(histograms.cumsum(axis=1), ((0, 0), (1, 0)))
+    return np.array([np.interp(list(QUANTILES.values()), row, edges) for row in below])

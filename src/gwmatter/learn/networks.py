@@ -10,11 +10,8 @@ from torch import nn
 
 from gwmatter.errors import require
 from gwmatter.learn.devices import device_for
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-    Network,
-)
-from gwmatter.learn.model import QUANTILES
+from gwmatter.learn.interface.contracts import Inputs, Network
+from gwmatter.learn.model import histogram_quantiles
 from gwmatter.learn.storage import Stored, import_class
 
 _PREDICTION_BATCH = 256
@@ -100,8 +97,7 @@ class TrainedNetwork(Stored):
     def predict(self, X: Inputs) -> np.ndarray:
         """(row, quantile) values."""
         assert self.edges is not None
-        shares = np.pad(self.predict_proba(X).cumsum(axis=1), ((0, 0), (1, 0)))
-        return np.array([np.interp(list(QUANTILES.values()), row, self.edges) for row in shares])
+        return histogram_quantiles(self.predict_proba(X), self.edges)
 
 
 @torch.no_grad()

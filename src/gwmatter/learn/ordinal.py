@@ -12,14 +12,14 @@ import numpy as np
 from scipy.optimize import minimize
 
 from gwmatter.errors import require
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-)
+from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.interface.estimators import StoredClassifier, row_weights
 from gwmatter.learn.interface.features import flat
-from gwmatter.learn.stages import Stages, chain, sigmoid
+from gwmatter.learn.stages import Stages, set_likelihood, sigmoid
 
-_SHARING_STEPS = 4
+_EM_STEPS = 4
+# The prior's width for each stage's intercept, in log-odds.
+_INTERCEPT_SCALE = 10
 
 
 class _StagedClassifier(StoredClassifier):
@@ -124,15 +124,13 @@ class OrdinalLogit(_StagedClassifier):
     ) -> tuple[float, np.ndarray]:
         coefficients = vector.reshape(-1, len(design))
         passing = sigmoid(coefficients @ design)
-        allowed = chain(passing) * possible
-        likelihood = allowed.sum(axis=0)
-        reached = np.cumsum(allowed[::-1], axis=0)[::-1] / likelihood
+        likelihood, reached = set_likelihood(passing, possible)
         gradient = -((reached[1:] - reached[:-1] * passing) * weight) @ design.T
 
         slopes, mean = coefficients[:, 1:], coefficients[:, 1:].mean(axis=0)
         pull = np.column_stack(
             [
-                coefficients[:, 0] / 10**2,
+                coefficients[:, 0] / _INTERCEPT_SCALE**2,
                 mean / self.slope_scale**2 / len(slopes) + (slopes - mean) / self.stage_scale**2,
             ]
         )
@@ -147,7 +145,7 @@ class MonotoneBoosting(_StagedClassifier):
     sum is one curve a feature, which is stored in place of the trees.
 
     A lower bound passes the stages below it, and says nothing of the others. A row with an upper
-    bound too stops at one of several stages, and is shared among them by expectation-maximisation.
+    bound too stops at one of several stages, and is divided among them by expectation-maximisation.
     """
 
     def __init__(
@@ -177,24 +175,24 @@ class MonotoneBoosting(_StagedClassifier):
         probes = np.vstack([centre, _probes(centre, knots)])
         first, classes = possible.argmax(axis=1), possible.shape[1]
         is_open = possible.sum(axis=1) == classes - first
-        is_shared = ~is_open & (possible.sum(axis=1) > 1)
+        is_bounded = ~is_open & (possible.sum(axis=1) > 1)
         rng, members = np.random.default_rng(self.random_state), []
         for member, weight in enumerate(weights):
             # Where the rows cannot tell two classes apart, the members then disagree on them.
             belief = rng.dirichlet(np.ones(classes))
-            for _ in range(_SHARING_STEPS if is_shared.any() else 1):
-                shares = possible * np.eye(classes)[first]
-                allowed = possible[is_shared] * belief
-                shares[is_shared] = allowed / allowed.sum(axis=1, keepdims=True)
+            for _ in range(_EM_STEPS if is_bounded.any() else 1):
+                counts = possible * np.eye(classes)[first]
+                allowed = possible[is_bounded] * belief
+                counts[is_bounded] = allowed / allowed.sum(axis=1, keepdims=True)
                 outcomes = [
-                    (shares[:, stage + 1 :].sum(axis=1), shares[:, stage] * ~is_open)
+                    (counts[:, stage + 1 :].sum(axis=1), counts[:, stage] * ~is_open)
                     for stage in range(classes - 1)
                 ]
                 at_probes = np.array(
                     [self._boost(X, *each, weight, signs, member, probes) for each in outcomes]
                 )
                 log_odds = at_probes[:, 1:] - at_probes[:, :1] + at_probes[:, :1] / len(knots)
-                belief = Stages(knots, log_odds[None]).predict_proba(X[is_shared])
+                belief = Stages(knots, log_odds[None]).predict_proba(X[is_bounded])
             members.append(log_odds)
         return Stages(knots, np.array(members))
 
@@ -226,9 +224,9 @@ class MonotoneBoosting(_StagedClassifier):
             "lambda_l2": self.reg_lambda,
             "seed": self.random_state * self.members + member,
         }
-        shares = np.column_stack([stopping, passing])
-        rows, passes = np.nonzero(shares)
-        train = lightgbm.Dataset(X[rows], passes, weight=weight[rows] * shares[rows, passes])
+        counts = np.column_stack([stopping, passing])
+        rows, passes = np.nonzero(counts)
+        train = lightgbm.Dataset(X[rows], passes, weight=weight[rows] * counts[rows, passes])
         booster = lightgbm.train(params, train, self.n_estimators, keep_training_booster=True)
         return np.asarray(booster.predict(probes, raw_score=True, num_threads=1))
 

@@ -9,10 +9,9 @@ import numpy as np
 
 from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.interface.features import flat
+from gwmatter.learn.model import NORMAL_POINTS
 from gwmatter.learn.storage import Stored
 
-# The 5, 50 and 95% points of a standard normal variable.
-NORMAL_POINTS = np.array([-1.6448536, 0, 1.6448536])
 _ROWS_AT_ONCE = 2000
 
 

@@ -11,10 +11,7 @@ from sklearn.model_selection import BaseCrossValidator, GroupKFold
 from gwmatter.errors import InputError, require
 from gwmatter.files.cache import fingerprint
 from gwmatter.learn.dataset import Dataset
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-    Splitter,
-)
+from gwmatter.learn.interface.contracts import Inputs, Splitter
 
 
 class Fold(NamedTuple):
@@ -70,7 +67,7 @@ class Split:
     def chosen_for_score(self) -> bool:
         return getattr(self.splitter, "chosen_for_score", False)
 
-    def flaw(self, data: Dataset, folds: list[Fold]) -> str:
+    def caveat(self, data: Dataset, folds: list[Fold]) -> str:
         """Why its scores cannot make a champion, or nothing."""
         if self.chosen_for_score:
             return "its split was chosen for its score"
@@ -87,8 +84,8 @@ def benchmark(data: Dataset, folds: list[Fold]) -> str:
     return fingerprint(identities, data.targets, data.answered, data.classes, *tests)
 
 
-def set_aside(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -> np.ndarray:
-    """A mask of whole groups, about ``share`` of the rows, that leaves every class behind."""
+def set_aside(labels: np.ndarray, groups: np.ndarray, fraction: float, seed: int) -> np.ndarray:
+    """A mask of whole groups, about ``fraction`` of the rows, that leaves every class behind."""
     _, group = np.unique(groups, return_inverse=True)
     _, label = np.unique(labels, return_inverse=True)
     counts = np.zeros((group.max() + 1, label.max() + 1), int)
@@ -97,7 +94,7 @@ def set_aside(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -
     chosen: list[int] = []
     for candidate in np.random.default_rng(seed).permutation(len(counts)):
         taken = len(labels) - left.sum()
-        if chosen and taken + counts[candidate].sum() / 2 > share * len(labels):
+        if chosen and taken + counts[candidate].sum() / 2 > fraction * len(labels):
             continue
         if (left > counts[candidate]).all():
             left = left - counts[candidate]

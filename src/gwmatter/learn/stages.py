@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-)
+from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.interface.features import flat
 from gwmatter.learn.storage import Stored
 
@@ -50,6 +48,14 @@ def chain(passing: np.ndarray) -> np.ndarray:
         classes[..., stage + 1, :] = classes[..., stage, :] * passing[..., stage, :]
         classes[..., stage, :] -= classes[..., stage + 1, :]
     return classes
+
+
+def set_likelihood(passing: np.ndarray, possible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's probability of its (class, row) ``possible`` set; and, given that set, its
+    (class, row) chance of having reached each class. ``passing`` is (stage, row)."""
+    allowed = chain(passing) * possible
+    likelihood = allowed.sum(axis=0)
+    return likelihood, np.cumsum(allowed[::-1], axis=0)[::-1] / likelihood
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:

@@ -11,9 +11,7 @@ import numpy as np
 
 from gwmatter.errors import InputError, parsing, require
 from gwmatter.files.cache import read_arrays
-from gwmatter.learn.interface.contracts import (
-    Predictor,
-)
+from gwmatter.learn.interface.contracts import Predictor
 
 _TRUSTED_PACKAGES = ("gwmatter.", "sklearn.", "lightgbm.")
 # Plain containers that the trusted packages' estimators hold.

@@ -12,7 +12,7 @@ PATIENCE = 15
 
 
 class StoppedGradientBoosting(GradientBoostingClassifier):
-    """The stock early stopping splits rows at random, and so validates on near-copies."""
+    """scikit-learn's own early stopping splits rows at random, and so validates on near-copies."""
 
     def fit(
         self,

@@ -122,7 +122,7 @@ def _train(plan: Plan, tracked: Run, checkpoints: Checkpoints) -> Report:
     if plan.config["explain"]:
         report |= explain(model, data, fits)
 
-    optimism = [f"They may be optimistic: {plan.flaw}."] * bool(plan.flaw)
+    optimism = [f"They may be optimistic: {plan.caveat}."] * bool(plan.caveat)
     scores = " ".join([f"{headline(report.metrics)}.", *caveats(report.metrics), *optimism])
     model.about = plan.about | {"scores": scores, "run": tracked.id}
     model.about["dataset"] = plan.choices["dataset"]

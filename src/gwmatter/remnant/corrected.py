@@ -8,7 +8,7 @@ from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.interface.features import column_names, named_columns
 from gwmatter.learn.stages import chain, sigmoid
 from gwmatter.learn.storage import Stored
-from gwmatter.remnant.physics.collapse import threshold_mass, tides_to_radius
+from gwmatter.remnant.physics.collapse import lambda_tilde_to_radius, threshold_mass
 from gwmatter.remnant.physics.outcomes import APPROXIMATE
 
 # A binary at its threshold. Its maximum mass stands in where none is given.
@@ -24,20 +24,26 @@ SPARE_SLOPE = 0.8
 def terms(inputs: Inputs) -> np.ndarray:
     """(row, term) values, of which the log-odds of passing each stage are a weighted sum.
 
-    The margin is how far the total mass lies below the published threshold. The distance is the
-    same for a binary scaled to a typical total mass, and so falls with mass at any tides. The next
-    two are its parts that come from the maximum mass and the radius. Then come the distance above
-    and below the threshold, and the last again, fading with mass. All are in solar masses.
+    All but the first two and the bumps are in solar masses:
+
+    - MARGIN is how far the total mass lies below the published threshold.
+    - DISTANCE is the margin of the same binary, scaled to a typical total mass. Unlike the margin,
+      it falls with mass at any lambda_tilde.
+    - MAX_MASS and RADIUS are the parts of the distance that come from each of those.
+    - ABOVE and BELOW are the distance on one side of the threshold, and zero on the other.
+    - FADING is BELOW, made smaller for heavier binaries.
+    - The BUMPS are Gaussians in the mass ratio, which add up to any smooth function of it.
     """
     given = column_names(inputs) or ()
     names = ["total_mass", "mass_ratio", "lambda_tilde"]
     known = named_columns(inputs, [*names, *(n for n in ("max_mass", APPROXIMATE) if n in given)])
-    mass, ratio, tides = (known[name] for name in names)
-    max_mass, radius = known.get("max_mass", _MAX_MASS), tides_to_radius(mass, ratio, tides)
+    mass, ratio, lambda_tilde = (known[name] for name in names)
+    max_mass = known.get("max_mass", _MAX_MASS)
+    radius = lambda_tilde_to_radius(mass, ratio, lambda_tilde)
     margin, scale = threshold_mass(max_mass, radius, ratio) - mass, _TOTAL_MASS / mass
     typical = threshold_mass(_MAX_MASS, _RADIUS_KM, ratio)
     from_max_mass = threshold_mass(max_mass * scale, _RADIUS_KM, ratio) - typical
-    # At given tides a heavier binary has larger stars, whose unknown maximum mass may be higher.
+    # At one lambda_tilde a heavier binary has larger stars, whose maximum mass may be higher.
     sided = margin * scale - SPARE_SLOPE * from_max_mass * ("max_mass" not in known)
     bumps = np.exp(-0.5 * ((ratio[:, None] - BUMP_RATIOS) / _BUMP_WIDTH) ** 2)
     return np.column_stack(

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-)
+from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.interface.features import column_names, named_columns
 from gwmatter.learn.stages import Stages
 from gwmatter.learn.storage import Stored
@@ -19,8 +17,8 @@ def features(inputs: Inputs) -> np.ndarray:
     """(row, feature) in the order of ``SIGNS``. Spin is left out: the table cannot teach it."""
     knows_limit = "max_mass" in (column_names(inputs) or ())
     names = ["total_mass", "mass_ratio", "lambda_tilde", *["max_mass"] * knows_limit]
-    mass, ratio, tide, *limit = named_columns(inputs, names).values()
-    return np.column_stack([mass, ratio, np.log1p(tide), *(mass / each for each in limit)])
+    mass, ratio, lambda_tilde, *limit = named_columns(inputs, names).values()
+    return np.column_stack([mass, ratio, np.log1p(lambda_tilde), *(mass / each for each in limit)])
 
 
 @dataclass

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.ndimage import gaussian_filter
 
+from gwmatter.learn.scoring.summary import percent
 from gwmatter.remnant.evidence.answer import Answer
 from gwmatter.remnant.thresholds import Threshold
 from gwmatter.remnant.verdict import Verdict
@@ -89,16 +90,13 @@ def _knowledge(eos: str) -> str:
 
 
 def _outcomes(axes: Axes, verdict: Verdict) -> None:
-    for place, (name, share) in enumerate(verdict.probabilities.items()):
+    for place, (name, chance) in enumerate(verdict.probabilities.items()):
         low, high = verdict.intervals[name]
-        axes.barh(place, share, 0.6, color=_LATER if place else _PROMPT)
-        axes.errorbar(share, place, xerr=[[share - low], [high - share]], color="black", capsize=4)
-        # No model has earned 0% or 100%.
-        ends = [
-            f"{p:.0%}" if 0.005 <= p <= 0.995 else "<1%" if p < 0.5 else ">99%"
-            for p in (share, low, high)
-        ]
-        label = "{} ({} to {})".format(*ends)
+        axes.barh(place, chance, 0.6, color=_LATER if place else _PROMPT)
+        axes.errorbar(
+            chance, place, xerr=[[chance - low], [high - chance]], color="black", capsize=4
+        )
+        label = f"{percent(chance)} ({percent(low)} to {percent(high)})"
         axes.text(1.03, place, label, va="center", weight="normal" if place else "bold")
     names = [_OUTCOMES[name] for name in verdict.probabilities]
     axes.set_yticks(range(len(names)), names)
@@ -112,27 +110,27 @@ def _outcomes(axes: Axes, verdict: Verdict) -> None:
 
 
 def _binaries(axes: Axes, answer: Answer) -> None:
-    """Where the binary may lie in mass and tides, shaded by the chance of prompt collapse."""
-    mass, tides = (answer.scenarios.inputs[name] for name in ("total_mass", "lambda_tilde"))
+    """The binary's possible mass and deformability, shaded by the chance of prompt collapse."""
+    mass, lambda_tilde = (answer.scenarios.inputs[name] for name in ("total_mass", "lambda_tilde"))
     prompt, scale = answer.rows[:, 0], Normalize(0, 1)
-    if min(np.ptp(mass), np.ptp(tides)) < 1e-6:
-        points, which = np.unique([mass, tides], axis=1, return_inverse=True)
+    if min(np.ptp(mass), np.ptp(lambda_tilde)) < 1e-6:
+        points, which = np.unique([mass, lambda_tilde], axis=1, return_inverse=True)
         means = np.bincount(which, prompt) / np.bincount(which)
         axes.scatter(points[0], points[1], 120, means, linewidths=0, cmap=_SHADES, norm=scale)
         axes.set_xlim(mass.min() - 0.05, mass.max() + 0.05)
-        axes.set_ylim(0, 1.3 * tides.max() + 1)
+        axes.set_ylim(0, 1.3 * lambda_tilde.max() + 1)
     else:
-        edges = [_edges(mass), _edges(tides)]
+        edges = [_edges(mass), _edges(lambda_tilde)]
         # The binaries lie on a few masses, which smoothing joins up.
         density, weighted = (
-            gaussian_filter(np.histogram2d(mass, tides, edges, weights=w)[0].T, _BLUR)
+            gaussian_filter(np.histogram2d(mass, lambda_tilde, edges, weights=w)[0].T, _BLUR)
             for w in (None, prompt)
         )
         ranked = np.sort(density, axis=None)
         levels = ranked[np.searchsorted(np.cumsum(ranked) / ranked.sum(), [0.1, 0.5])]
         extent = edges[0][0], edges[0][-1], edges[1][0], edges[1][-1]
-        shares = np.ma.masked_where(density < levels[0], weighted / np.maximum(density, 1e-12))
-        axes.imshow(shares, _SHADES, scale, origin="lower", extent=extent, aspect="auto")
+        chances = np.ma.masked_where(density < levels[0], weighted / np.maximum(density, 1e-12))
+        axes.imshow(chances, _SHADES, scale, origin="lower", extent=extent, aspect="auto")
         axes.contour(density, np.unique(levels), extent=extent, colors="black", linewidths=0.9)
         axes.set_ylim(bottom=max(edges[1][0], 0))
         axes.set_title("The lines hold 50% and 90% of the possible binaries", size=9.5)

@@ -11,6 +11,7 @@ import numpy as np
 from gwmatter.errors import reading, require
 from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.model import Model
+from gwmatter.learn.scoring.uncertainty import binary_entropy
 from gwmatter.remnant.evidence.answer import (
     LEAST_AGREEMENT,
     MOST_OUTSIDE,
@@ -73,7 +74,8 @@ def predict_each(
         table = to_binaries(found, frame, distance_mpc, redshift)
         require(
             ensemble or "lambda_tilde" in table.inputs,
-            "has no tides, so `eos=none` has nothing to go on; add lambda_tilde or give an EOS",
+            "has no tidal deformability, so `eos=none` has nothing to go on; "
+            "add lambda_tilde or give an EOS",
         )
         others = read_others(path, naming, MAX_BINARIES) if path else {}
 
@@ -106,15 +108,15 @@ def _answers(model: Model, scenarios: EachScenarios) -> dict[str, np.ndarray]:
         return values.reshape(count, -1, *values.shape[1:]).mean(axis=1)
 
     rows, each = members(model, scenarios.inputs)
-    prompt, shares = np.ascontiguousarray(each[..., 0]), mean(rows)
+    prompt, chances = np.ascontiguousarray(each[..., 0]), mean(rows)
     # (binary, member, variant)
     totals = prompt.reshape(len(each), count, -1).swapaxes(0, 1) @ scenarios.by_prior.mT
     weight = scenarios.by_prior.sum(axis=2)[:, None]
     low, high = interval(model, totals.transpose(1, 2, 0), weight.transpose(1, 2, 0))
-    doubt, within = _entropy(rows[:, 0]), _entropy(prompt).mean(axis=0)
-    answers = dict(zip(model.classes, shares.T, strict=True)) | {
-        "prompt_low": np.minimum(low, shares[:, 0]),
-        "prompt_high": np.maximum(high, shares[:, 0]),
+    doubt, within = binary_entropy(rows[:, 0]), binary_entropy(prompt).mean(axis=0)
+    answers = dict(zip(model.classes, chances.T, strict=True)) | {
+        "prompt_low": np.minimum(low, chances[:, 0]),
+        "prompt_high": np.maximum(high, chances[:, 0]),
         "mutual_information": mean(np.maximum(doubt - within, 0)),
         "entropy": mean(doubt),
         "outside_training": mean(outside_training(scenarios.inputs, model.settings)),
@@ -128,9 +130,3 @@ def _answers(model: Model, scenarios: EachScenarios) -> dict[str, np.ndarray]:
     )
     answers = {name: np.where(are_stars, column, np.nan) for name, column in answers.items()}
     return answers | {"black_hole_primary": scenarios.black_hole_primary, "trusted": trusted}
-
-
-def _entropy(prompt: np.ndarray) -> np.ndarray:
-    """Of prompt against not prompt, in nats."""
-    first, rest = (p * np.log(np.maximum(p, 1e-300)) for p in (prompt, 1 - prompt))
-    return -first - rest

@@ -10,7 +10,7 @@ FORMS = ("published", "slopes", "sides", "fading")
 # Log-odds a solar mass, for the first stage and the later ones. Thresholds are found to about 0.04.
 _SHARPNESS = np.array([25.0, 5.0])
 _SHARPNESS_SCALE = np.array([15.0, 5.0])
-# How far the threshold may lie from the published one, in solar masses, and its slopes, as a share.
+# How far the published threshold may be off, in solar masses; and its slopes, as a fraction.
 _OFFSET, _SLOPES = 0.1, 0.3
 _NEARLY_EQUAL = 0.85
 _LAST_PUBLISHED_RATIO = 0.7

@@ -65,8 +65,8 @@ def _threshold(model: Model, ensemble: Ensemble, ratio: float) -> Threshold:
     # One EOS can afford a fine grid, and the spread of many hides a coarse one.
     step = 0.005 if len(ensemble.weight) == 1 else 0.05
     totals = np.arange(ensemble.max_mass.min() - step, 2 * ensemble.max_mass.max(), step)
-    tides, crossings = ensemble.lambda_tilde(totals, np.full(len(totals), ratio)), []
-    for own, max_mass in zip(tides, ensemble.max_mass, strict=True):
+    lambda_tilde, crossings = ensemble.lambda_tilde(totals, np.full(len(totals), ratio)), []
+    for own, max_mass in zip(lambda_tilde, ensemble.max_mass, strict=True):
         fixed = {"mass_ratio": ratio, "chi_eff": 0.0, "max_mass": max_mass}
         inputs = {name: np.full(len(totals), value) for name, value in fixed.items()}
         rows, each = members(model, inputs | {"total_mass": totals, "lambda_tilde": own})
@@ -85,6 +85,6 @@ def _crossing(totals: np.ndarray, prompt: np.ndarray) -> np.ndarray:
     """The mass at which each (curve, mass) probability first passes a half, or else the last."""
     above = np.maximum((prompt > 0.5).argmax(axis=1), 1)
     before, after = (prompt[np.arange(len(prompt)), k] for k in (above - 1, above))
-    share = ((0.5 - before) / np.maximum(after - before, 1e-12)).clip(0, 1)
-    found = totals[above - 1] + share * (totals[1] - totals[0])
+    fraction = ((0.5 - before) / np.maximum(after - before, 1e-12)).clip(0, 1)
+    found = totals[above - 1] + fraction * (totals[1] - totals[0])
     return np.where((prompt > 0.5).any(axis=1), found, totals[-1])

@@ -75,7 +75,7 @@ def predict(
     """What a merger leaves behind, from a file, a DataFrame of samples, or its masses.
 
     The arguments are the options of ``gwmatter remnant``; ``model`` is a folder or a loaded model.
-    ``columns`` maps our names to the file's, as in ``{"lambda_1": "tide_a", "ignore": ["w"]}``.
+    ``columns`` maps our names to the file's, as in ``{"lambda_1": "love_a", "ignore": ["w"]}``.
     """
     own = chosen_ensemble(eos)
     asked, ensembles = "none", {name: load_ensemble(name) for name in KNOWLEDGE}
@@ -94,7 +94,7 @@ def predict(
     require(source is not None or not columns, "`columns` needs a file")
     require(
         tidal_prior is None or (source is not None and lambda_tilde is None),
-        "`tidal_prior` is for a file's own samples of the tides; drop it",
+        "`tidal_prior` is for a file's own samples of the tidal deformabilities; drop it",
     )
     naming = Naming(columns)
     with reading(source if isinstance(source, str | Path) else "the binary"):
@@ -192,8 +192,8 @@ def _scenarios(
     if samples.tidal_prior == "other" and samples.lambda_tilde is not None:
         require(
             asked == "none",
-            "its tides were drawn from a prior that is not uniform, and cannot be divided out; "
-            "give `eos=none`, or the nearest `tidal_prior`",
+            "its tidal deformabilities were drawn from a prior that is not uniform, and "
+            "cannot be divided out; give `eos=none`, or the nearest `tidal_prior`",
         )
     else:
         shipped_grid = EosGrid(samples, ensembles["current"])

@@ -95,11 +95,11 @@ def cluster_energy(path: Path) -> np.ndarray:
     require(likelihood.sum() > 0, "has no core pixels with any likelihood")
     time = index // layers / rate
     time -= np.average(time, weights=likelihood)
-    return (_shares(layer * rate / 2, rate / 2, _FREQUENCY_EDGES).T * likelihood) @ _shares(
+    return (_overlaps(layer * rate / 2, rate / 2, _FREQUENCY_EDGES).T * likelihood) @ _overlaps(
         time, 1 / rate, _TIME_EDGES
     )
 
 
-def _shares(centre: np.ndarray, width: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """The (pixel, bin) share of each pixel that falls in each bin."""
+def _overlaps(centre: np.ndarray, width: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The (pixel, bin) fraction of each pixel that falls in each bin."""
     return np.diff(np.clip((edges - centre[:, None]) / width[:, None] + 0.5, 0, 1), axis=1)

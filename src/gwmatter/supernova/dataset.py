@@ -41,7 +41,7 @@ class Supernovae(EventSettings):
         library = (
             read_manifest(Path(self.waveforms)) if self.waveforms else fixed_realisations(self)
         )
-        classes = tuple(self.class_shares(library))
+        classes = tuple(self.class_fractions(library))
         maps, rows = self._kept(*cached_events(self, library))
         signals = f"phenomenological signals ({self.family})"
         if self.waveforms:

@@ -7,10 +7,7 @@ import numpy as np
 from scipy.special import logsumexp, softmax, voigt_profile
 
 from gwmatter.errors import require
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-    Layout,
-)
+from gwmatter.learn.interface.contracts import Inputs, Layout
 from gwmatter.learn.interface.estimators import MapEstimator, StoredClassifier
 from gwmatter.learn.storage import Stored
 from gwmatter.supernova.physics import waveforms
@@ -81,7 +78,7 @@ class KnownFamily(StoredClassifier, MapEstimator):
         blur = np.hypot(_WINDOW_HZ, slopes * _WINDOW_SECONDS) / 2
         line = voigt_profile(offset, blur, waveforms.LINE_HALF_WIDTH_HZ) * (np.abs(offset) < 512)
         broad = voigt_profile(offset, np.hypot(blur, waveforms.BROAD_WIDTH_HZ), 0)
-        power = (1 - waveforms.BROAD_SHARE) * line + waveforms.BROAD_SHARE * broad
+        power = (1 - waveforms.BROAD_FRACTION) * line + waveforms.BROAD_FRACTION * broad
         asd = noise_curve(self.noise, MAP_FREQUENCIES)[:, None]
         shapes = power * waveforms.envelope(MAP_TIMES) ** 2 * (asd.min() / asd) ** 2
         shapes = (shapes / shapes.max()).reshape(*shapes.shape[:2], -1)

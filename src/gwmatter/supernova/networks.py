@@ -15,7 +15,15 @@ _SLOPES = np.arange(625.0, 3100, 50)
 _STARTS_HZ = np.arange(130.0, 520, 16)
 # The odds against a slope grow as this power of its deficit in score.
 _TAIL = 6.0
-_LOOSEST_TIE = 1e-4
+_LOOSEST_TIE, _EM_STEPS = 1e-4, 30
+# These tables are stored divided by a gain, so that they learn that many times as fast.
+_AFFINITY_GAIN, _PRIOR_GAIN = 10, 5
+# A fine map holds asinh(energy). The network also gets the energy itself, capped and scaled.
+_NOISE_LEVEL, _LOUDEST_PIXEL, _ENERGY_SCALE = 0.75, 16, 4
+# Brings a mean over all pixels up to the size of the other layers' inputs.
+_CONTEXT_GAIN = 4
+# A bin of slope starts out tied to the candidate slopes within about this many Hz/s.
+_TIE_WIDTH = 20
 
 
 class RidgeClassifier(nn.Module):
@@ -42,11 +50,11 @@ class RidgeClassifier(nn.Module):
         )
         self.register_buffer("ridges", _ridge_weights(self.SHAPES), persistent=False)
         self.ridge_prior = nn.Parameter(torch.zeros(len(self.SHAPES), len(_STARTS_HZ)))
-        # (output, slope) log weights, stored at a tenth so that they learn ten times as fast.
+        # (output, slope) log weights: how much each slope speaks for each output.
         self.affinity = nn.Parameter(torch.zeros(outputs, len(_SLOPES)))
 
     @torch.no_grad()
-    def start_from(self, maps: torch.Tensor, shares: torch.Tensor) -> None:
+    def start_from(self, maps: torch.Tensor, targets: torch.Tensor) -> None:
         """Tie classes to slopes before training, by expectation-maximisation.
 
         With the ties still loose, the network would sharpen its scores to make up for them, and
@@ -54,32 +62,33 @@ class RidgeClassifier(nn.Module):
         """
         slopes = torch.cat([self._evidence(part).softmax(dim=1) for part in maps.split(256)])
         ties = torch.ones_like(self.affinity)
-        for _ in range(30):
-            ties = ties * ((shares / (slopes @ ties.T)).T @ slopes)
+        for _ in range(_EM_STEPS):
+            ties = ties * ((targets / (slopes @ ties.T)).T @ slopes)
             ties = ties / ties.sum(dim=0) + _LOOSEST_TIE
-        self.affinity.copy_(ties.log() / 10)
+        self.affinity.copy_(ties.log() / _AFFINITY_GAIN)
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
-        return _pool(self._evidence(maps)[:, None] + torch.log_softmax(10 * self.affinity, dim=0))
+        ties = torch.log_softmax(_AFFINITY_GAIN * self.affinity, dim=0)
+        return _pool(self._evidence(maps)[:, None] + ties)
 
     def _evidence(self, maps: torch.Tensor) -> torch.Tensor:
         """(event, slope) log odds."""
-        both = torch.cat([maps - 0.75, torch.sinh(maps).clamp(max=16) / 4], dim=1)
+        energy = torch.sinh(maps).clamp(max=_LOUDEST_PIXEL) / _ENERGY_SCALE
+        both = torch.cat([maps - _NOISE_LEVEL, energy], dim=1)
         near = self.first(both.contiguous(memory_format=torch.channels_last))
         near = torch.relu(near + (self.by_frequency + self.by_time).to(near.dtype))
         far = torch.relu(self.second(near))
         width = near.shape[1]
         near, far = (part.permute(0, 2, 3, 1).flatten(1, 2) for part in (near, far))
-        mix_near, mix_far, shape = self.context(4 * far.mean(dim=1)).split(
+        mix_near, mix_far, shape = self.context(_CONTEXT_GAIN * far.mean(dim=1)).split(
             [width, width, len(self.SHAPES)], dim=1
         )
-        scores = (near * mix_near[:, None] + far * mix_far[:, None]).sum(dim=2) + both[
-            :, 1
-        ].flatten(1).to(near.dtype)
+        scores = (near * mix_near[:, None] + far * mix_far[:, None]).sum(dim=2)
+        scores = scores + energy.flatten(1).to(near.dtype)
         # Rounding to bf16 would blur the long sums unless their common part is removed first.
         scores = (scores - scores.mean(dim=1, keepdim=True)) @ self.ridges
         scores = scores.float().view(len(maps), len(_SLOPES), len(self.SHAPES), len(_STARTS_HZ))
-        prior = 5 * self.ridge_prior + shape.float()[:, None, :, None]
+        prior = _PRIOR_GAIN * self.ridge_prior + shape.float()[:, None, :, None]
         evidence = _pool((scores + prior).flatten(2))
         # Heavy tails keep a gradient flowing to the right slope when a loud signal is misread.
         # Without them one bad step can leave the network stuck for good.
@@ -91,11 +100,11 @@ class RidgeRegressor(RidgeClassifier):
     SHAPES = ((0, 0, 0), (35, 0, 0), (70, 0, 0), (30, 0.38, 140), (30, 0.45, 140), (30, 0.52, 140))
 
     @torch.no_grad()
-    def start_from(self, maps: torch.Tensor, shares: torch.Tensor) -> None:
+    def start_from(self, maps: torch.Tensor, targets: torch.Tensor) -> None:
         """The outputs are bins of slope, so each is tied to the slopes nearest it."""
         edges = np.linspace(*self.SPAN, len(self.affinity) + 1)
         distance = np.abs((edges[1:] + edges[:-1])[:, None] / 2 - _SLOPES)
-        self.affinity.copy_(torch.tensor(-distance / 200))
+        self.affinity.copy_(torch.tensor(-distance / (_TIE_WIDTH * _AFFINITY_GAIN)))
 
 
 def _pool(log_weights: torch.Tensor) -> torch.Tensor:

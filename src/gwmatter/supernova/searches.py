@@ -21,12 +21,18 @@ from gwmatter.supernova.search.statistics import in_blocks, in_pieces
 _BLOCKS = 7
 # Below this lie scattered light and the inspirals of black holes, and little of a supernova.
 _LOWEST_HZ = 80
-# A template is made of maps this loud, and is for a signal of that SNR, which stands that many
-# standard deviations above the noise.
+# Templates are made of loud signals' maps, but are tuned to find a faint one. Its match to its own
+# template lies _DEFLECTION standard deviations above the noise's.
 _LOUD_SNR, _FAINT_SNR, _DEFLECTION = 25, 9, 3.5
 _MAPS_A_TEMPLATE, _MOST_SHAPES = 12, 20_000
 # How far the last fit may move a template's log weight, and its scale.
 _OFFSET_WIDTH, _SCALE_WIDTH = 0.7, 0.1
+# The patterns come from at most this many maps, blurred over this many pixels.
+_MAPS_FOR_PATTERNS, _BLUR_PIXELS = 4000, 0.8
+# A signal with this log likelihood ratio is found whatever the weights.
+_SURE_LOG_RATIO = 15
+# The calibration's two parameters are divided by this, so that all have a like effect on the loss.
+_CALIBRATION_SCALE = 30
 _BOX_EDGES_S = (0, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1.0, 1.56)
 _BOX_EDGES_HZ = (40, 80, 200, 300, 450, 650, 850, 1100, 1610)
 
@@ -95,7 +101,9 @@ class TemplateSearch(_Search):
 
     def _basis(self, shapes: np.ndarray) -> np.ndarray:
         """(block, pixel, feature): the leading patterns of each block of columns."""
-        smooth = ndimage.gaussian_filter(shapes[:4000], (0, 0.8, 0.8))
+        smooth = ndimage.gaussian_filter(
+            shapes[:_MAPS_FOR_PATTERNS], (0, _BLUR_PIXELS, _BLUR_PIXELS)
+        )
         smooth[:, LONG.map_frequencies < _LOWEST_HZ] = 0
         count = min(self.features, len(smooth))
         patterns = [
@@ -137,7 +145,8 @@ class ExcessPower(_Search):
 
 
 class RisingTracks(_Search):
-    """The search of gwmatter 0.1.0: straight rising tracks from 0.1 to 0.6 s."""
+    """The search that marks the events of dataset=supernovae as detected:
+    straight rising tracks from 0.1 to 0.6 s."""
 
     def _statistic(self, maps: np.ndarray, is_signal: np.ndarray) -> statistics.Statistic:
         return statistics.Tracks(np.ones(2))
@@ -166,14 +175,15 @@ def _weighed(
     """
     start = np.array([np.full(len(log_prior), _DEFLECTION), log_prior - _DEFLECTION**2 / 2])
     widths = np.array([[_SCALE_WIDTH * _DEFLECTION], [_OFFSET_WIDTH]])
-    # A loud signal is found whatever the weights.
-    unsure = ~is_signal | (
-        statistics.log_sum_exp(matches * _DEFLECTION + start[1].astype("f4")) < 15
-    )
+    first_ratio = statistics.log_sum_exp(matches * _DEFLECTION + start[1].astype("f4"))
+    unsure = ~is_signal | (first_ratio < _SURE_LOG_RATIO)
     matches, is_signal = matches[unsure], is_signal[unsure]
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        moves, (slope, intercept) = flat[:-2].reshape(2, -1), flat[-2:] / 30 + (1, 0)
+        moves, (slope, intercept) = (
+            flat[:-2].reshape(2, -1),
+            flat[-2:] / _CALIBRATION_SCALE + (1, 0),
+        )
         scales, offsets = (start + widths * moves).astype("f4")
         terms = matches * scales + offsets
         ratio = statistics.log_sum_exp(terms)
@@ -184,7 +194,9 @@ def _weighed(
         )
         gradient = widths * [np.einsum("rt,rt->t", pulls, matches), pulls.sum(axis=0)] + moves
         value = np.sum(np.logaddexp(0, odds) - odds * is_signal) + np.sum(moves**2) / 2
-        return value, np.append(gradient, np.array([error @ ratio, error.sum()]) / 30)
+        return value, np.append(
+            gradient, np.array([error @ ratio, error.sum()]) / _CALIBRATION_SCALE
+        )
 
     best = optimize.minimize(
         loss, np.zeros(start.size + 2), jac=True, method="L-BFGS-B", options={"maxiter": 25}

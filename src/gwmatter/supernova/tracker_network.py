@@ -25,14 +25,26 @@ _RISES, _USUAL_RISES = 44, (16, 12, 9, 7, 5, 4, 3, 2)
 # flowing to the right track when a loud signal is misread.
 _TAIL = 5.0
 _LEAST = 1e-12
-# How many ways there are to score a pixel, which each moment mixes as it sees fit.
+# Each pixel gets this many scores, which each column mixes according to how loud it is.
 _READINGS = 4
-# Tables are stored at a fraction of their size, so that they learn that much faster.
-_HASTE = 4
-# Maps whose mean excess is above this are scaled down to it.
-_LOUDEST_MEAN = 8
+# The priors are stored divided by this, so that they learn that many times as fast.
+_PRIOR_GAIN = 4
+# Before training, the ridge is expected to start at this row, within this many.
+_START_ROW, _START_WIDTH = 7, 4
+# And each rise to scatter by one row, plus this fraction of itself.
+_RISE_SCATTER = 0.4
+# Maps whose mean excess is above this are scaled down to it, and pixels are capped.
+_LOUDEST_MEAN, _LOUDEST_PIXEL = 8, 16
 # In the line's fit: about twice the scatter of a column of noise, and how hard the maximum is.
 _NOISE_COLUMN, _SHARPNESS = 15, 5
+# The line's slope may differ from the smooth track's by a fraction with about this variance.
+_LINE_VARIANCE = 0.1
+# The slope starts as an even blend of the track's and the line's at this log of the power.
+_EVEN_BLEND = 3.5
+# In Hz/s: the unit of the learnt shift in slope, and the least widths of the slope and the line.
+_SHIFT_UNIT, _LEAST_WIDTH, _LEAST_SCATTER = 100, 15, 10
+# In Hz/s: about how much one row of doubt at the first knots moves the slope.
+_SLOPE_A_ROW = 50
 
 
 class RidgeChain(nn.Module):
@@ -83,7 +95,9 @@ class RidgeChain(nn.Module):
         """(event, time, frequency) scores, and (event, channel, time) features."""
         excess = (maps - 1).transpose(2, 3).contiguous()
         maps = 1 + excess / (excess.mean(dim=(2, 3), keepdim=True) / _LOUDEST_MEAN).clamp(min=1)
-        both = torch.cat([torch.log1p(maps.clamp(min=0)) * 2 - 1.2, maps.clamp(max=16) / 3], dim=1)
+        # Two views of each pixel, scaled so that noise is of order one.
+        logged, capped = torch.log1p(maps.clamp(min=0)), maps.clamp(max=_LOUDEST_PIXEL)
+        both = torch.cat([logged * 2 - 1.2, capped / 3], dim=1)
         near = self.first(both.contiguous(memory_format=torch.channels_last))
         bias = (self.by_frequency + self.by_time).permute(2, 0, 1)
         near = torch.relu_(near + bias.to(near.dtype))
@@ -112,6 +126,7 @@ class RidgeChain(nn.Module):
         track = mean @ self.between
         smooth, tone = track @ self.lever, scores.sum(dim=1).amax(dim=1)
         fitted, scatter, loudness = self._line_fit(maps, track.detach(), smooth.detach())
+        # The numbers here only bring each of the head's inputs to order one.
         doubts = [torch.asinh((fitted - smooth) / 150), (scatter / 100).log(), loudness - 3]
         summary = [
             moments.unflatten(2, (-1, 2)).mean(dim=3).flatten(1),
@@ -125,16 +140,12 @@ class RidgeChain(nn.Module):
             [3, 2, len(BOUNCE_LATE)], dim=1
         )
 
-        # Student's t with four degrees of freedom, about a blend of the two slopes.
-        centre = (
-            smooth
-            + torch.sigmoid(slope[:, 0] + loudness - 3.5) * (fitted - smooth)
-            + 100 * slope[:, 1]
-        )
-        width = (
-            15 + (50 * spread[:, :3].mean(dim=1) * scatter).sqrt() * slope[:, 2].clamp(-4, 4).exp()
-        )
-        slopes = -2.5 * torch.log1p(((self.slopes - centre[:, None]) / width[:, None]) ** 2 / 4)
+        blend, shift, log_width = slope.unbind(1)
+        blend = torch.sigmoid(blend + loudness - _EVEN_BLEND)
+        centre = smooth + blend * (fitted - smooth) + _SHIFT_UNIT * shift
+        width = (_SLOPE_A_ROW * spread[:, :3].mean(dim=1) * scatter).sqrt()
+        width = _LEAST_WIDTH + width * log_width.clamp(-4, 4).exp()
+        slopes = _log_student((self.slopes - centre[:, None]) / width[:, None])
         answers = [torch.log_softmax(each, dim=1) for each in (slopes, rising, late)]
         return torch.cat([*answers, knots.log().flatten(1)], dim=1)
 
@@ -152,43 +163,39 @@ class RidgeChain(nn.Module):
         scores = (excess / (totals + 0.1 * loudness + _NOISE_COLUMN)).flatten(1) @ self.line_weights
         scores = _SHARPNESS * scores.unflatten(1, (len(lines.SLOPES), -1))
         by_slope = (scores - scores.amax(dim=(1, 2), keepdim=True)).clamp(min=-30).exp().sum(dim=2)
-        weights = _normalised(
-            by_slope / (1 + (self.line_slopes / smooth[:, None].clamp(min=300) - 1) ** 2 / 0.1) ** 2
-        )
+        differs = self.line_slopes / smooth[:, None].clamp(min=300) - 1
+        weights = _normalised(by_slope / (1 + differs**2 / _LINE_VARIANCE) ** 2)
         fitted = weights @ self.line_slopes
-        scatter = (weights * (self.line_slopes - fitted[:, None]) ** 2).sum(dim=1).sqrt() + 10
-        return fitted, scatter, loudness[:, 0, 0].log1p()
+        scatter = (weights * (self.line_slopes - fitted[:, None]) ** 2).sum(dim=1).sqrt()
+        return fitted, scatter + _LEAST_SCATTER, loudness[:, 0, 0].log1p()
 
     def _knots(self, scores: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """(event, knot, bin) probabilities from (event, segment, rise, bin) scores, and how well
         each segment follows on from the last."""
-        shift, stretch = (_HASTE * self.rise_prior @ self.powers)[:, :, None]
+        shift, stretch = (_PRIOR_GAIN * self.rise_prior @ self.powers)[:, :, None]
         usual = self.usual_rises[:, None, None]
-        distance = (
-            (self.bins[:_RISES, None] - usual * (1 + shift)) / (1 + 0.4 * usual) / stretch.exp()
-        )
-        prior = torch.log_softmax(-2.5 * torch.log1p(distance**2 / 4), dim=1)
+        distance = (self.bins[:_RISES, None] - usual * (1 + shift)) / (1 + _RISE_SCATTER * usual)
+        prior = torch.log_softmax(_log_student(distance / stretch.exp()), dim=1)
         steps = (scores + prior).exp().unbind(1)
 
-        middle, width, skew = _HASTE * self.start_prior
-        offset = (self.bins - 7 * (1 + middle)) / (4 * width.exp())
+        middle, width, skew = _PRIOR_GAIN * self.start_prior
+        offset = (self.bins - _START_ROW * (1 + middle)) / (_START_WIDTH * width.exp())
         start = (1 + (offset * (skew * offset.sign()).exp()) ** 2 / 3) ** -2
-        forward, backward, sums = (
-            [start.expand(len(scores), -1)],
-            [torch.ones_like(scores[:, 0, 0])],
-            [],
-        )
+        forward, backward = [start.expand(len(scores), -1)], [torch.ones_like(scores[:, 0, 0])]
+        sums = []
         for ahead, behind in zip(steps, reversed(steps), strict=True):
             reached = _sheared(forward[-1][:, None] * ahead, 1).sum(dim=1)
             sums.append(reached.sum(dim=1) + _LEAST**2)
             forward.append(_normalised(reached))
-            backward.append(
-                _normalised(
-                    (behind * _sheared(backward[-1][:, None].expand_as(behind), -1)).sum(dim=1)
-                )
-            )
+            onward = _sheared(backward[-1][:, None].expand_as(behind), -1)
+            backward.append(_normalised((behind * onward).sum(dim=1)))
         knots = _normalised(torch.stack(forward, dim=1) * torch.stack(backward[::-1], dim=1))
         return knots, torch.stack(sums, dim=1).log()
+
+
+def _log_student(distance: torch.Tensor) -> torch.Tensor:
+    """The log density, up to a constant, of Student's t with four degrees of freedom."""
+    return -2.5 * torch.log1p(distance**2 / 4)
 
 
 def _sheared(table: torch.Tensor, direction: int) -> torch.Tensor:
@@ -218,7 +225,7 @@ def _geometry() -> dict[str, np.ndarray]:
         "bins": bins,
         "powers": np.linspace(-1, 1, _BINS) ** np.arange(3)[:, None],
         "usual_rises": np.array(_USUAL_RISES),
-        "usual": np.cumsum([7, *_USUAL_RISES]),
+        "usual": np.cumsum([_START_ROW, *_USUAL_RISES]),
         "slopes": SLOPES,
         "line_weights": lines.line_weights(),
         "line_slopes": lines.SLOPES,

@@ -19,7 +19,7 @@ from gwmatter.supernova.physics.axes import LONG, RIDGE_START
 from gwmatter.supernova.physics.detectors import check_sky
 from gwmatter.supernova.readers.strain.files import Source
 from gwmatter.supernova.search.agreement import lone_detector
-from gwmatter.supernova.search.assumptions import assumptions, ridge_share
+from gwmatter.supernova.search.assumptions import assumptions, ridge_fraction
 from gwmatter.supernova.search.detection import FALSE_ALARM_LIMIT
 from gwmatter.supernova.search.observation import observe
 from gwmatter.supernova.search.significance import Significance, search
@@ -28,7 +28,7 @@ from gwmatter.supernova.search.strain import BACKGROUND_SECONDS, Moment, read_ar
 if TYPE_CHECKING:
     from gwpy.timeseries import TimeSeries
 
-# The share of the ridge's time that may be lost in every detector, to rule a signal out and to
+# The fraction of the ridge's time that may be lost in every detector, to rule a signal out and to
 # measure one.
 _MOST_LOST_IF_QUIET, _MOST_LOST_IF_DETECTED = 0.5, 0.75
 # A model cannot answer beyond the slopes that it learnt. Its answer is only a limit if the interval
@@ -131,8 +131,8 @@ def predict(
     on, detected = found.scan.at_bounce(), found.chance < FALSE_ALARM_LIMIT
     sources = " and ".join(dict.fromkeys(each.source for each in observed.strains))
     require(
-        ridge_share(on.lost) <= (_MOST_LOST_IF_DETECTED if detected else _MOST_LOST_IF_QUIET),
-        f"{sources}: gates or glitches hide {ridge_share(on.lost):.0%} of the ridge's time in "
+        ridge_fraction(on.lost) <= (_MOST_LOST_IF_DETECTED if detected else _MOST_LOST_IF_QUIET),
+        f"{sources}: gates or glitches hide {ridge_fraction(on.lost):.0%} of the ridge's time in "
         "every detector, too much to measure a ridge or to rule one out; give ungated strain, or "
         "another detector's",
     )

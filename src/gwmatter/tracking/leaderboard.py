@@ -10,7 +10,7 @@ from mlflow.entities import Run as Record
 from gwmatter.errors import InputError, require
 from gwmatter.learn.scoring.bootstrap import Difference, paired_difference
 from gwmatter.learn.scoring.summary import caveats, with_interval
-from gwmatter.tracking.registry import GUESSING
+from gwmatter.tracking.registry import GUESSING, OPTIMISTIC
 from gwmatter.tracking.runs import Run
 from gwmatter.tracking.store import Store
 
@@ -73,11 +73,11 @@ class Board:
         sentences = [self._comparison(store, rank) for rank in ranks[: None if compare_all else 1]]
         sentences += caveats(self.runs[0].data.metrics)
         sentences += ["Even the first does no better than guessing."] * (GUESSING in self.tags)
-        flaws = [run.data.tags.get("flaw") for run in self.runs]
-        for flaw in filter(None, dict.fromkeys(flaws)):
-            own = ", ".join(str(rank) for rank, each in enumerate(flaws, 1) if each == flaw)
-            whose = "These scores" if len(set(flaws)) == 1 else f"The scores of number {own}"
-            sentences.append(f"{whose} may be optimistic: {flaw}.")
+        reasons = [run.data.tags.get(OPTIMISTIC) for run in self.runs]
+        for reason in filter(None, dict.fromkeys(reasons)):
+            own = ", ".join(str(rank) for rank, each in enumerate(reasons, 1) if each == reason)
+            whose = "These scores" if len(set(reasons)) == 1 else f"The scores of number {own}"
+            sentences.append(f"{whose} may be optimistic: {reason}.")
         return list(filter(None, sentences))
 
     def lead(self, store: Store, rank: int = 2) -> Difference:
@@ -88,7 +88,7 @@ class Board:
             "held_out.csv of one of them is damaged; train them again",
         )
         # A dataset that is all one group, as with one waveform a class, is split by its rows.
-        is_whole = "flaw" in self.tags or self.runs[0].data.params["split"] == "none"
+        is_whole = OPTIMISTIC in self.tags or self.runs[0].data.params["split"] == "none"
         groups = best["id" if is_whole and best["group"].nunique() == 1 else "group"]
         return paired_difference((other["loss"] - best["loss"]).to_numpy(), groups.to_numpy(str))
 

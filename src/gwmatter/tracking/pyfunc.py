@@ -11,9 +11,7 @@ import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema, TensorSpec
 
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-)
+from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.model import Model
 from gwmatter.tracking.credentials import redact
 

@@ -14,16 +14,15 @@ from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
 
 from gwmatter.errors import InputError, parsing, reading, require
-from gwmatter.learn.interface.contracts import (
-    Layout,
-)
+from gwmatter.learn.interface.contracts import Layout
 from gwmatter.learn.model import QUANTILES, Model
 from gwmatter.tracking.runs import DESCRIPTION, MODEL_ID, as_markdown, folder_of, page_of
 from gwmatter.tracking.store import Store
 
 CHAMPION = "champion"
 # The tag of a run that can make no champion, whatever its split.
-GUESSING = "guessing"
+# Tags whose text says why a run cannot be a champion. Stores have them under these names.
+GUESSING, OPTIMISTIC = "guessing", "flaw"
 _NAME = r"\w[\w.\-]{0,99}"
 
 
@@ -59,11 +58,11 @@ def register(store: Store, run_id: str, name: str, interface: Interface) -> str:
     client, run = store.client, store.client.get_run(run_id)
     tags = {
         tag: run.data.tags[tag]
-        for tag in ("benchmark", "loss_name", "flaw")
+        for tag in ("benchmark", "loss_name", OPTIMISTIC)
         if tag in run.data.tags
     }
     if GUESSING in run.data.tags:
-        tags.setdefault("flaw", run.data.tags[GUESSING])
+        tags.setdefault(OPTIMISTIC, run.data.tags[GUESSING])
     loss = run.data.metrics[tags["loss_name"]]
     with store.lock():
         if _registered(store, name) is None:
@@ -72,7 +71,7 @@ def register(store: Store, run_id: str, name: str, interface: Interface) -> str:
             with suppress(MlflowException):
                 client.create_registered_model(name, {"interface": json.dumps(interface)}, takes)
         check_interface(store, name, interface)
-        best = _best(store, name, tags["benchmark"], eligible="flaw" not in tags)
+        best = _best(store, name, tags["benchmark"], eligible=OPTIMISTIC not in tags)
         if best is None or loss < _loss(best):
             scores = f"**Held-out scores:** {run.data.tags['scores']}"
             best = client.create_model_version(
@@ -85,7 +84,7 @@ def register(store: Store, run_id: str, name: str, interface: Interface) -> str:
             loading = _loading(f"models:/{name}/{best.version}")
             client.update_model_version(name, best.version, f"{best.description}\n\n{loading}")
         is_due = best.run_id == run_id or "settled" not in best.tags or not _champion(store, name)
-        outcome = _crown(store, best) if is_due else ""
+        outcome = _make_champion(store, best) if is_due else ""
     if best.run_id != run_id:
         return (
             f"Not registered: {name} version {best.version} does as well or better on this "
@@ -215,10 +214,10 @@ def _download(store: Store, uri: str, folder: str) -> Path:
     return path
 
 
-def _crown(store: Store, version: ModelVersion) -> str:
+def _make_champion(store: Store, version: ModelVersion) -> str:
     client, name, benchmark = store.client, version.name, version.tags["benchmark"]
     champion = _champion(store, name)
-    reason = version.tags.get("flaw")
+    reason = version.tags.get(OPTIMISTIC)
     if reason is None and champion is not None and champion.tags.get("benchmark") != benchmark:
         reason = f"version {champion.version} was scored on another benchmark"
     # An alias has no compare-and-set, and a server no lock, so look again after each change.
@@ -246,7 +245,7 @@ def _best(store: Store, name: str, benchmark: str, eligible: bool) -> ModelVersi
     rivals = store.client.search_model_versions(
         f"name = '{name}' AND tags.benchmark = '{benchmark}'"
     )
-    rivals = [rival for rival in rivals if not (eligible and "flaw" in rival.tags)]
+    rivals = [rival for rival in rivals if not (eligible and OPTIMISTIC in rival.tags)]
     rivals.sort(key=lambda rival: (_loss(rival), int(rival.version)))
     return next((rival for rival in rivals if _is_kept(store, rival)), None)
 

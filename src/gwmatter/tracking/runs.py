@@ -22,9 +22,7 @@ from mlflow.exceptions import MlflowException
 
 from gwmatter.errors import InputError, parsing, reading, require
 from gwmatter.files.export import write_csv
-from gwmatter.learn.interface.contracts import (
-    Inputs,
-)
+from gwmatter.learn.interface.contracts import Inputs
 from gwmatter.learn.scoring.summary import storable
 from gwmatter.tracking.credentials import redact
 from gwmatter.tracking.pyfunc import save_pyfunc

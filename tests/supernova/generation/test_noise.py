@@ -17,7 +17,7 @@ def test_gaps_and_flagged_seconds_are_left_out_and_blocks_share_no_noise():
     write_gwosc("L1", 64)
     noise = load_noise("strain", ["H1", "L1"])
     shares = [
-        [piece.start - GPS for pieces in noise.share(k, 3).stretches for piece in pieces]
+        [piece.start - GPS for pieces in noise.part(k, 3).stretches for piece in pieces]
         for k in range(3)
     ]
     seconds = [start + k for share in shares for start in share for k in (0, 1)]

@@ -99,3 +99,9 @@ def test_a_glitch_that_is_as_thin_as_a_ridge_is_cut_out(detectors, hertz):
 
     verdict = predict(strain_with(ringing, 16, detectors, struck=["H1"]), BOUNCE)
     assert not verdict.detected and "H1 has a short transient" in " ".join(verdict.assumptions)
+
+
+@pytest.mark.parametrize("snr", [10, 30])
+def test_no_ridge_is_drawn_through_the_noise_after_a_burst(snr):
+    verdicts = [predict(strain_with(burst(0.03), snr, seed=seed), BOUNCE) for seed in range(3)]
+    assert [(verdict.detected, verdict.ridge) for verdict in verdicts] == [(True, None)] * 3

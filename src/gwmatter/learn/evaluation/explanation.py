@@ -17,15 +17,17 @@ from gwmatter.learn.scoring.uncertainty import error_detection, mutual_informati
 from gwmatter.learn.splits import Fold, set_aside
 
 ENSEMBLE_SIZE = 100
-_MEMBER_SHARE = 0.8
+_MEMBER_FRACTION = 0.8
 _MOST_EXPLAINED_ROWS = 500
 
 
 def explain(model: Model, data: Dataset, fits: list[FoldFit]) -> Report:
     report = _shap_values(model, data) | _ensemble(data, fits)
     if (importances := getattr(model.estimator, "feature_importances_", None)) is not None:
-        shares = np.asarray(importances) / max(np.sum(importances), 1e-300)
-        report.metrics |= {f"gini_{n}": float(s) for n, s in zip(data.inputs, shares, strict=True)}
+        fractions = np.asarray(importances) / max(np.sum(importances), 1e-300)
+        report.metrics |= {
+            f"gini_{n}": float(s) for n, s in zip(data.inputs, fractions, strict=True)
+        }
     return report
 
 
@@ -80,7 +82,7 @@ def _member(data: Dataset, job: tuple[Recipe, Fold]) -> np.ndarray:
     """Stochastic gradient boosting where the model has it, or else a fit to part of the rows."""
     recipe, (_, train, test) = job
     if "subsample" in recipe.estimator.get_params():
-        recipe = recipe.with_params({"subsample": _MEMBER_SHARE})
+        recipe = recipe.with_params({"subsample": _MEMBER_FRACTION})
     else:
-        train = train[~set_aside(data.labels[train], train, 1 - _MEMBER_SHARE, recipe.seed)]
+        train = train[~set_aside(data.labels[train], train, 1 - _MEMBER_FRACTION, recipe.seed)]
     return recipe.fit(data.take(train)).predict(data.take(test).inputs)

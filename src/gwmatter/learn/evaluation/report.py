@@ -78,9 +78,9 @@ def tuning_report(study: optuna.Study | None) -> Report:
     } | {f"tune_{name}": value for name, value in study.best_trial.user_attrs.items()}
     varied = finished["value"].nunique() > 1
     importance = optuna.importance.get_param_importances(study) if varied else {}
-    shares = pd.DataFrame(importance.items(), columns=["parameter", "importance"])
+    ranking = pd.DataFrame(importance.items(), columns=["parameter", "importance"])
     figures = {
         "tuning_history": plots.tuning_history(trials),
         "tuning_importance": plots.importance(importance),
     }
-    return Report(metrics, {"trials": trials, "tuning_importance": shares}, figures)
+    return Report(metrics, {"trials": trials, "tuning_importance": ranking}, figures)

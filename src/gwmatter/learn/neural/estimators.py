@@ -14,13 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gwmatter.errors import require
 from gwmatter.learn.checkpoints import Checkpoints
-from gwmatter.learn.interface.contracts import (
-    Layout,
-    OnEpoch,
-    Predictor,
-    Stopping,
-    Validation,
-)
+from gwmatter.learn.interface.contracts import Layout, OnEpoch, Predictor, Stopping, Validation
 from gwmatter.learn.interface.estimators import MapEstimator, StoredClassifier, row_weights
 from gwmatter.learn.storage import import_class
 
@@ -103,19 +97,19 @@ class NetworkEstimator(MapEstimator):
     def _train(
         self,
         X: np.ndarray,
-        shares: np.ndarray,
+        targets: np.ndarray,
         validation: tuple[np.ndarray, np.ndarray] | None,
         on_epoch: OnEpoch | None,
         stopping: Stopping | None,
         checkpoints: Checkpoints | None,
     ) -> TrainedNetwork:
-        """Fit (row, output) target shares, then set the temperature on the validation rows."""
+        """Fit (row, output) probabilities, then set the temperature on the validation rows."""
         from gwmatter.learn.networks import TrainedNetwork
         from gwmatter.learn.neural.loop import train
 
-        arguments = self._arguments(list(X.shape[1:]), shares.shape[1])
+        arguments = self._arguments(list(X.shape[1:]), targets.shape[1])
         epochs = round(stopping["epochs"]) if stopping else self.max_epochs
-        best = train(self, arguments, (X, shares), validation, on_epoch, epochs, checkpoints)
+        best = train(self, arguments, (X, targets), validation, on_epoch, epochs, checkpoints)
         temperature = stopping["temperature"] if stopping else 1.0
         if validation is not None:
             temperature = fitted_temperature(best.logits, validation[1])
@@ -137,9 +131,9 @@ class NetworkClassifier(StoredClassifier, NetworkEstimator):
         checkpoints: Checkpoints | None = None,
     ) -> Self:
         maps, y = self._training_rows(X, y)
-        shares = self._label_sets(y, None) * row_weights(sample_weight, len(y))[:, None]
+        targets = self._label_sets(y, None) * row_weights(sample_weight, len(y))[:, None]
         aside = validation and (self._rows(validation[0]), validation[1][:, None] == self.classes_)
-        self.predictor_ = self._train(maps, shares, aside, on_epoch, stopping, checkpoints)
+        self.predictor_ = self._train(maps, targets, aside, on_epoch, stopping, checkpoints)
         return self
 
 
@@ -168,13 +162,13 @@ class NetworkRegressor(RegressorMixin, NetworkEstimator):
         require(low <= y.min() <= y.max() <= high, f"this network covers {low:g} to {high:g} only")
         edges = np.linspace(low, high, BINS + 1)
 
-        def shares(values: np.ndarray) -> np.ndarray:
+        def histograms(values: np.ndarray) -> np.ndarray:
             distance = (values[:, None] - (edges[1:] + edges[:-1]) / 2) / (edges[1] - edges[0])
             near = np.maximum(1 - np.abs(distance), 1e-12)
             return near / near.sum(axis=1, keepdims=True)
 
-        aside = validation and (self._rows(validation[0]), shares(validation[1]))
-        self.predictor_ = self._train(maps, shares(y), aside, on_epoch, stopping, checkpoints)
+        aside = validation and (self._rows(validation[0]), histograms(validation[1]))
+        self.predictor_ = self._train(maps, histograms(y), aside, on_epoch, stopping, checkpoints)
         self.predictor_.edges = edges
         return self
 
@@ -187,13 +181,13 @@ class NetworkRegressor(RegressorMixin, NetworkEstimator):
         return self.predictor_ if type(self).predict is NetworkRegressor.predict else self
 
 
-def fitted_temperature(logits: np.ndarray, shares: np.ndarray) -> float:
+def fitted_temperature(logits: np.ndarray, targets: np.ndarray) -> float:
     """The divisor of the logits that gives the least log loss.
 
     It is bounded because a few rows that are all classified rightly would drive it to zero.
     """
 
     def loss(temperature: float) -> float:
-        return float(-(shares * log_softmax(logits / temperature, axis=1)).sum())
+        return float(-(targets * log_softmax(logits / temperature, axis=1)).sum())
 
     return float(minimize_scalar(loss, bounds=(0.5, 5), method="bounded").x)

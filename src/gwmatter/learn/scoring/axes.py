@@ -10,14 +10,13 @@ import pandas as pd
 from scipy.special import betaincinv
 
 from gwmatter.learn.dataset import Dataset
-from gwmatter.learn.model import QUANTILES
+from gwmatter.learn.model import NORMAL_POINTS, QUANTILES
 from gwmatter.learn.scoring.held_out import HeldOut
 from gwmatter.learn.scoring.metrics import detections, row_losses
 
 # The same round edges in every run, so that runs' curves can be laid over each other.
 _EDGES = np.outer(10.0 ** np.arange(-6, 10), [1, 1.5, 2, 3, 5, 7]).round(9).ravel()
 _MOST_EXACT_VALUES = 8
-_NINETY_PERCENT = 1.645
 
 
 def held_out_table(held_out: HeldOut) -> pd.DataFrame:
@@ -78,8 +77,8 @@ def _intervals(
     (name,) = mean.columns.drop("loss")
     hits, misses = mean[name] * count[name], (1 - mean[name]) * count[name]
     return {
-        "loss_low": (mean["loss"] - _NINETY_PERCENT * error["loss"]).clip(lower=0),
-        "loss_high": mean["loss"] + _NINETY_PERCENT * error["loss"],
+        "loss_low": (mean["loss"] - NORMAL_POINTS[2] * error["loss"]).clip(lower=0),
+        "loss_high": mean["loss"] + NORMAL_POINTS[2] * error["loss"],
         f"{name}_low": betaincinv(hits + 0.5, misses + 0.5, 0.05),
         f"{name}_high": betaincinv(hits + 0.5, misses + 0.5, 0.95),
     }

@@ -11,10 +11,10 @@ def class_frequencies(sets: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
     This is Turnbull's estimate for censored data: a bound counts towards every class it allows.
     """
-    shares = counts / counts.sum(axis=1, keepdims=True)
+    observed = counts / counts.sum(axis=1, keepdims=True)
     frequencies = np.full((len(counts), sets.shape[1]), 1 / sets.shape[1])
     for _ in range(_MOST_STEPS):
-        before, frequencies = frequencies, frequencies * (shares / (frequencies @ sets.T) @ sets)
+        before, frequencies = frequencies, frequencies * (observed / (frequencies @ sets.T) @ sets)
         if np.abs(frequencies - before).max() < 1e-8:
             break
     return frequencies

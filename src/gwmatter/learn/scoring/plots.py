@@ -36,10 +36,10 @@ def confusion_matrix(held_out: HeldOut) -> Figure:
 
 def draw_confusion(axes: Axes, counts: np.ndarray, classes: Sequence[str], form: str) -> None:
     """A (true, predicted) table, shaded by row; a last extra column is for no answer."""
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    fractions = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
+    axes.imshow(fractions, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     for (true, said), count in np.ndenumerate(counts):
-        colour = "white" if shares[true, said] > 0.55 else "black"
+        colour = "white" if fractions[true, said] > 0.55 else "black"
         axes.text(said, true, form.format(count), ha="center", va="center", color=colour, size=9)
     columns = [*map(as_text, classes), "no answer"][: counts.shape[1]]
     axes.set_xticks(range(len(columns)), columns, rotation=30, ha="right")
@@ -133,9 +133,9 @@ def tuning_history(trials: pd.DataFrame) -> Figure:
     return figure
 
 
-def importance(shares: Mapping[str, float]) -> Figure:
-    figure, axes = one_panel("Importance of each parameter", "share", "", left=0.38)
-    axes.barh(list(shares)[::-1], list(shares.values())[::-1])
+def importance(fractions: Mapping[str, float]) -> Figure:
+    figure, axes = one_panel("Importance of each parameter", "fraction", "", left=0.38)
+    axes.barh(list(fractions)[::-1], list(fractions.values())[::-1])
     return figure
 
 

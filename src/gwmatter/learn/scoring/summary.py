@@ -67,3 +67,8 @@ def partial_cover(metrics: Mapping[str, float]) -> str:
 
 def caveats(metrics: Mapping[str, float]) -> list[str]:
     return list(filter(None, (partial_cover(metrics), missing_intervals(metrics))))
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%, which no model has earned."""
+    return "<1%" if probability < 0.005 else ">99%" if probability > 0.995 else f"{probability:.0%}"

@@ -18,6 +18,11 @@ def entropy(probabilities: np.ndarray) -> np.ndarray:
     return -(probabilities * np.log(np.maximum(probabilities, 1e-300))).sum(axis=-1)
 
 
+def binary_entropy(first: np.ndarray) -> np.ndarray:
+    """Of each probability against its complement. This is quicker than an axis of length two."""
+    return entropy(first[..., None]) + entropy(1 - first[..., None])
+
+
 def first_against_rest(probabilities: np.ndarray) -> np.ndarray:
     return np.stack([probabilities[..., 0], 1 - probabilities[..., 0]], axis=-1)
 
@@ -40,7 +45,8 @@ def error_detection(name: str, doubt: np.ndarray, wrong: np.ndarray) -> dict[str
 
 
 def entropy_threshold(probabilities: np.ndarray, labels: np.ndarray) -> float:
-    """The entropy above which most errors and fewest right answers lie (Youden's point)."""
+    """The cut with the highest Youden's J: the fraction of errors above it, less that of the
+    right answers."""
     from sklearn.metrics import roc_curve
 
     doubt, wrong = entropy(probabilities), probabilities.argmax(axis=1) != labels

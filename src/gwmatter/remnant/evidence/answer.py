@@ -50,7 +50,9 @@ class Answer:
                 "held-out simulations."
             )
         if self.scenarios.agreement < LEAST_AGREEMENT:
-            doubts.append("The measured tides hardly fit what is assumed of the EOS.")
+            doubts.append(
+                "The measured tidal deformability hardly fits what is assumed of the EOS."
+            )
         return doubts
 
 

@@ -11,7 +11,7 @@ from gwmatter.remnant.evidence.likelihood import stated_likelihood
 from gwmatter.remnant.evidence.samples import HEAVIEST_STAR, aligned
 from gwmatter.remnant.evidence.scenarios import by_prior, evenly
 from gwmatter.remnant.physics.outcomes import LIMITS
-from gwmatter.remnant.readers.posteriors import spins, tides
+from gwmatter.remnant.readers.posteriors import spins, tidal
 from gwmatter.remnant.readers.posteriors.columns import Columns
 from gwmatter.remnant.readers.posteriors.frames import given_redshift, source_masses
 
@@ -54,7 +54,7 @@ def to_binaries(
         columns = replace(columns, frame="source")
     columns = replace(columns, values=aligned(columns.values, notes), notes=notes)
     masses = source_masses(columns, frame, given_redshift(distance_mpc, redshift))
-    measured, spin = tides.lambda_tilde(columns, *masses), spins.chi_eff(columns, *masses)
+    measured, spin = tidal.lambda_tilde(columns, *masses), spins.chi_eff(columns, *masses)
     inputs = {
         "total_mass": masses.sum(axis=0),
         "mass_ratio": masses.min(axis=0) / masses.max(axis=0),
@@ -72,9 +72,9 @@ def each_scenarios(inputs: dict[str, np.ndarray], ensemble: Ensemble | None) -> 
     inputs = {name: v.clip(LIMITS[name][0], LIMITS[name][1]) for name, v in inputs.items()}
     total, ratio = inputs["total_mass"], inputs["mass_ratio"]
     heavier, count = total / (1 + ratio), draws_each(ensemble)
-    shares = np.ones((len(total), 1, 1))
+    weights = np.ones((len(total), 1, 1))
     if ensemble is None:
-        return EachScenarios(inputs, shares, 1.0 * (heavier > HEAVIEST_STAR), np.ones(len(total)))
+        return EachScenarios(inputs, weights, 1.0 * (heavier > HEAVIEST_STAR), np.ones(len(total)))
 
     own = ensemble.lambda_tilde(total, ratio)
     joint = np.repeat(ensemble.weight[:, None], len(total), axis=1)
@@ -87,18 +87,18 @@ def each_scenarios(inputs: dict[str, np.ndarray], ensemble: Ensemble | None) -> 
         # A binary that no EOS holds up gets no answer, whatever is drawn for it.
         stars = joint * (two_stars | ~two_stars.any(axis=0))
         eos = np.empty((len(total), count), int)
-        shares = np.empty((len(total), len(ensemble.variants), count))
+        weights = np.empty((len(total), len(ensemble.variants), count))
         for k, weight in enumerate(stars.T):
             order = ensemble.order(total[k], ratio[k], own[:, k])
             eos[k] = evenly(weight, count, order)
-            shares[k] = by_prior(ensemble.variants.take(order, axis=1), weight[order], count)
+            weights[k] = by_prior(ensemble.variants.take(order, axis=1), weight[order], count)
     drawn = {
         "lambda_tilde": np.take_along_axis(own.T, eos, axis=1).ravel(),
         "max_mass": ensemble.max_mass[eos].ravel(),
     }
     return EachScenarios(
         {name: np.repeat(column, count) for name, column in inputs.items()} | drawn,
-        shares,
+        weights,
         (joint * ~two_stars).sum(axis=0) / joint.sum(axis=0),
         joint.sum(axis=0),
     )

@@ -23,7 +23,7 @@ class Interval(TypedDict):
 
 
 def ejecta(inputs: Mapping[str, np.ndarray]) -> tuple[dict[str, Interval], float]:
-    """In solar masses, with the share of the scenarios that are unlike any simulation of them."""
+    """In solar masses, with the fraction of the scenarios that are unlike any simulation."""
     count = len(inputs["total_mass"])
     rows = np.unique(((np.arange(_MOST_ROWS) + 0.5) * count / _MOST_ROWS).astype(int))
     some = {name: column[rows] for name, column in inputs.items()}

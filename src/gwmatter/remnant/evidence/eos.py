@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gwmatter.remnant.physics.collapse import threshold_mass, tides_to_radius
+from gwmatter.remnant.physics.collapse import lambda_tilde_to_radius, threshold_mass
 from gwmatter.remnant.physics.conversions import lambdas_to_lambda_tilde, total_mass_to_components
 from gwmatter.remnant.physics.stars import Stars, named_stars
 
@@ -56,10 +56,10 @@ class Ensemble:
         members = f"{len(self.weight)} equations of state, with {weights}"
         return " ".join([f"The EOS set is {self.name}: {members}.", *self.notes])
 
-    def order(self, total_mass: float, mass_ratio: float, tides: np.ndarray) -> np.ndarray:
-        """The members by their threshold of prompt collapse, for a binary with those (eos,) tides.
+    def order(self, total_mass: float, mass_ratio: float, lambda_tilde: np.ndarray) -> np.ndarray:
+        """The members by their threshold mass, for a binary with that (eos,) lambda_tilde.
         Even draws in this order have little noise."""
-        radius_km = tides_to_radius(total_mass, mass_ratio, tides)
+        radius_km = lambda_tilde_to_radius(total_mass, mass_ratio, lambda_tilde)
         return np.argsort(threshold_mass(self.max_mass, radius_km, mass_ratio))
 
     @cached_property
@@ -125,8 +125,8 @@ def _shipped(name: str) -> Ensemble:
 
 def _position(mass: np.ndarray, max_mass: np.ndarray) -> np.ndarray:
     """Where a mass falls among the nodes, which crowd near the maximum, where curves steepen."""
-    share = np.log(mass / _LIGHTEST) / np.log(max_mass / _LIGHTEST)
-    return (_NODES - 1) * (1 - np.sqrt(np.maximum(1 - share, 0)))
+    fraction = np.log(mass / _LIGHTEST) / np.log(max_mass / _LIGHTEST)
+    return (_NODES - 1) * (1 - np.sqrt(np.maximum(1 - fraction, 0)))
 
 
 def _interpolate(x: np.ndarray, known_x: np.ndarray, known_y: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gwmatter.errors import require
 from gwmatter.remnant.physics import conversions
-from gwmatter.remnant.readers.posteriors import spins, tides
+from gwmatter.remnant.readers.posteriors import spins, tidal
 from gwmatter.remnant.readers.posteriors.columns import Columns, Event, TidalPrior, Values, checked
 from gwmatter.remnant.readers.posteriors.frames import (
     detector_masses,
@@ -84,12 +84,12 @@ def to_samples(
     return Samples(
         total_mass=masses.sum(axis=0),
         mass_ratio=mass_ratio,
-        lambda_tilde=tides.lambda_tilde(columns, *masses),
+        lambda_tilde=tidal.lambda_tilde(columns, *masses),
         chi_eff=spins.chi_eff(columns, *masses),
         weight=weight,
         count=count,
-        tidal_prior=tides.tidal_prior(columns, mass_ratio),
-        lambda_limit=tides.lambda_limit(columns),
+        tidal_prior=tidal.tidal_prior(columns, mass_ratio),
+        lambda_limit=tidal.lambda_limit(columns),
         measures_mass_ratio=not columns.chirp_mass_only,
         mock=columns.mock,
         event=columns.event,
@@ -149,7 +149,7 @@ def _require_one_binary(values: Values, masses: np.ndarray, weight: np.ndarray) 
 
 
 def _chirp_mass_spread(masses: np.ndarray, weight: np.ndarray) -> float:
-    """The width of the 90% interval, as a share of its middle."""
+    """The width of the 90% interval, as a fraction of its middle."""
     chirp_mass = conversions.components_to_chirp_mass(*masses)
     low, high = np.quantile(chirp_mass, [0.05, 0.95], weights=weight, method="inverted_cdf")
     return 2 * (high - low) / (high + low)

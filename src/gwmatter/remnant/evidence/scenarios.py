@@ -21,7 +21,7 @@ class Scenarios:
 
     ``by_prior`` is (variant, row): their weights under each variant of the EOS ensemble.
     ``by_chance`` is (replicate, row): factors on those, had other samples been drawn or picked.
-    ``agreement`` is the tides' likelihood under the ensemble, over its highest possible value.
+    ``agreement`` is the tidal likelihood under the ensemble, over its highest possible value.
     """
 
     inputs: dict[str, np.ndarray]
@@ -32,7 +32,7 @@ class Scenarios:
 
 
 def as_measured(samples: Samples) -> Scenarios | None:
-    """None if there are no tides to go on, or no two neutron stars."""
+    """None if there is no deformability to go on, or no two neutron stars."""
     is_star = samples.total_mass / (1 + samples.mass_ratio) <= HEAVIEST_STAR
     weight = samples.weight * is_star
     if samples.lambda_tilde is None or not weight.any():
@@ -49,7 +49,7 @@ def as_measured(samples: Samples) -> Scenarios | None:
 
 
 class EosGrid:
-    """Every EOS of an ensemble at each of some typical masses, and how well its tides fit there.
+    """Every EOS of an ensemble at some typical masses, and how well its lambda_tilde fits there.
 
     The shipped sets of weights share their curves, so one grid serves them all.
     """
@@ -58,19 +58,19 @@ class EosGrid:
         rows = evenly(samples.weight, _MASS_POINTS, np.argsort(samples.mass_ratio, kind="stable"))
         self.points, self._by_chance = _masses_and_spin(samples, rows), _bootstrap(rows)
         total, ratio = self.points["total_mass"], self.points["mass_ratio"]
-        self.tides = ensemble.lambda_tilde(total, ratio)
+        self.lambda_tilde = ensemble.lambda_tilde(total, ratio)
         self.two_stars = total_mass_to_components(total, ratio)[0] <= ensemble.max_mass[:, None]
         self._fit, measured = None, samples.lambda_tilde
         if measured is None:
-            self.likelihood = np.ones_like(self.tides)
+            self.likelihood = np.ones_like(self.lambda_tilde)
         elif np.ptp(measured) == 0:
             # One stated value is used as it stands, and the ensemble adds only the maximum mass.
-            self.likelihood = stated_likelihood(self.tides, measured[0])
-            self.tides = np.full_like(self.tides, measured[0])
+            self.likelihood = stated_likelihood(self.lambda_tilde, measured[0])
+            self.lambda_tilde = np.full_like(self.lambda_tilde, measured[0])
         else:
             self._fit = TidalLikelihood(samples, measured, ratio, _REPLICATES)
-            self.likelihood = self._fit.at(self.tides)
-        self._order = ensemble.order(total.mean(), ratio.mean(), self.tides.mean(axis=1))
+            self.likelihood = self._fit.at(self.lambda_tilde)
+        self._order = ensemble.order(total.mean(), ratio.mean(), self.lambda_tilde.mean(axis=1))
 
     def scenarios(self, ensemble: Ensemble) -> Scenarios | None:
         """Under that ensemble's weights. None if no EOS holds up the heavier body."""
@@ -81,7 +81,10 @@ class EosGrid:
         rank, point = np.unravel_index(evenly(stars.ravel(), _DRAWS), stars.shape)
         eos = self._order[rank]
         inputs = {name: column[point] for name, column in self.points.items()}
-        inputs |= {"lambda_tilde": self.tides[eos, point], "max_mass": ensemble.max_mass[eos]}
+        inputs |= {
+            "lambda_tilde": self.lambda_tilde[eos, point],
+            "max_mass": ensemble.max_mass[eos],
+        }
         by_chance = self._by_chance[:, point]
         if self._fit is not None:
             by_chance = by_chance * self._fit.changes(inputs["lambda_tilde"], point)

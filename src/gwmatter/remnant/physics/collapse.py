@@ -20,7 +20,7 @@ def threshold_mass(
     return equal + asymmetry * (8.987 * max_mass - 1.767 * radius_km)
 
 
-def tides_to_radius(
+def lambda_tilde_to_radius(
     total_mass: np.ndarray | float, mass_ratio: np.ndarray | float, lambda_tilde: np.ndarray
 ) -> np.ndarray:
     """The stars' radius in km, to about 0.2 whatever the EOS (De et al., arXiv:1804.08583)."""

@@ -52,8 +52,8 @@ def merge_classes(probabilities: dict[str, float], classes: Sequence[str]) -> di
     """Add up finer classes into ``classes``."""
     return {
         name: sum(
-            share
-            for part, share in probabilities.items()
+            chance
+            for part, chance in probabilities.items()
             if LIFETIMES_MS[name][0] <= LIFETIMES_MS[part][0] < LIFETIMES_MS[name][1]
         )
         for name in classes

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gwmatter.supernova.physics.axes import RATE
+from gwmatter.supernova.readers.strain.channels import true_runs
 from gwmatter.supernova.readers.strain.files import Strain
 
 # A constant that starts abruptly and lasts this long is a gap. So is any gate that is too long.
@@ -21,7 +22,7 @@ _LONGEST_GATE_SECONDS = 4
 _FRAME_SECONDS = 1 / 64
 _STEP_SECONDS = _FRAME_SECONDS / 4
 _SHOT_NOISE_HZ = np.arange(384, 1601, 64)
-# The share of the usual power under which a frame is dead.
+# The fraction of the usual power under which a frame is dead.
 _DEAD = 0.02
 # Tukey, Planck and linear tapers all end within twice the time that they take to reach half power.
 _TAPER_STRETCH = 2.1
@@ -73,7 +74,7 @@ def find_gates(strain: Strain) -> list[Gate]:
     if strain.end - strain.start < 1:
         return []
     times, power = _shot_noise(strain)
-    dead = _runs(power < _DEAD)
+    dead = true_runs(power < _DEAD)
     # Each side of a gate is followed at most halfway to the next.
     limits = [0, *(dead[:-1, 1] + dead[1:, 0]) // 2, len(power)]
     gates: list[Gate] = []
@@ -105,7 +106,7 @@ def within(gates: Sequence[Gate], times: np.ndarray, margin: float = 0) -> np.nd
 
 
 def _shot_noise(strain: Strain) -> tuple[np.ndarray, np.ndarray]:
-    """Each frame's GPS time, and its power as a share of the usual."""
+    """Each frame's GPS time, and its power as a fraction of the usual."""
     width, step = (round(seconds * strain.rate) for seconds in (_FRAME_SECONDS, _STEP_SECONDS))
     phase = 2 * np.pi * np.outer(np.arange(width) / strain.rate, _SHOT_NOISE_HZ)
     waves = np.kaiser(width, 8)[:, None] * np.hstack([np.cos(phase), np.sin(phase)])
@@ -122,9 +123,9 @@ def _shot_noise(strain: Strain) -> tuple[np.ndarray, np.ndarray]:
     )
     # An exponential's upper quartile is ln 4 times its mean; gates and glitches barely move it.
     usual = np.quantile(power[::4], 0.75, axis=0) / np.log(4)
-    shares = np.divide(power, usual, out=np.ones_like(power), where=usual > 0)
+    fractions = np.divide(power, usual, out=np.ones_like(power), where=usual > 0)
     times = strain.start + (np.arange(len(frames)) * step + len(waves) / 2) / strain.rate
-    return times, shares.mean(axis=1)
+    return times, fractions.mean(axis=1)
 
 
 def _taper(power: np.ndarray) -> float:
@@ -138,7 +139,7 @@ def _taper(power: np.ndarray) -> float:
 def _filled_gaps(strain: Strain) -> list[Gate]:
     """Long runs of one value, but for those that a taper leads into, which are gates."""
     data, gaps = strain.data, []
-    runs = _runs(data[1:] == data[:-1])
+    runs = true_runs(data[1:] == data[:-1])
     for first, last in runs[np.diff(runs)[:, 0] >= _GAP_SECONDS * strain.rate]:
         near = round(0.5 * strain.rate)
         sides = [data[max(first - near, 0) : first][::-1], data[last + 1 : last + 1 + near]]
@@ -156,8 +157,3 @@ def _blanked(strain: _AnyStrain, spans: Sequence[Gate]) -> _AnyStrain:
     for span in spans:
         blanked.between(*span).data.fill(np.nan)
     return blanked
-
-
-def _runs(mask: np.ndarray) -> np.ndarray:
-    """(run, 2) first and one-past-last indices of the runs of True."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

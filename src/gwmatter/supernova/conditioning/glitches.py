@@ -11,7 +11,7 @@ import numpy as np
 from scipy import fft, ndimage, special
 
 from gwmatter.supernova.conditioning.maps import ENERGY_PER_PIXEL, box_variance
-from gwmatter.supernova.physics.axes import HOP, LONG, RATE, ROW_HZ, WINDOW, ramp
+from gwmatter.supernova.physics.axes import HOP, LONG, RATE, RIDGE_START, ROW_HZ, WINDOW, ramp
 from gwmatter.supernova.physics.detectors import light_seconds
 
 # The boxes in which a transient is sought, and how seldom noise passes for one in each.
@@ -25,8 +25,8 @@ _CONTRAST, _SHOULDER_COLUMNS, _USUAL_COLUMNS = 4, 5, 41
 _MARGIN_COLUMNS = 2
 # A flicker of a thin ridge has most of its energy within a few rows, above the lowest frequencies.
 _THIN_ROWS, _THIN_FRACTION, _THIN_ABOVE_HZ = 8, 0.55, 140
-# Some glitches are as thin. So a flicker that is louder than this needs the rest of its ridge around
-# it, and may have this many times the energy of that.
+# Some glitches are as thin. So a louder flicker than this needs the rest of its ridge around it,
+# and may have this many times the energy of that.
 _LONE_FLICKER_SNR, _FLICKER_RATIO = 8, 2
 # How often noise in another detector passes for the same wave, and the least part of a loud
 # transient's SNR that must show there.
@@ -35,6 +35,7 @@ _AGREEMENT_CHANCE, _LEAST_RATIO = 0.03, 0.15
 
 def glitch_columns(
     excess: np.ndarray,
+    times: np.ndarray,
     whitened: np.ndarray,
     first: int,
     detectors: Sequence[str],
@@ -42,9 +43,9 @@ def glitch_columns(
 ) -> np.ndarray:
     """The (event, detector, time) columns to leave out of long maps.
 
-    ``excess`` is (event, detector, time, frequency) energy above the noise. Its first column opens
-    at sample ``first`` of the (event, detector, time) ``whitened`` strain, and each detector's
-    columns come its (event, detector) ``delays`` later.
+    ``excess`` is (event, detector, time, frequency) energy above the noise, at ``times`` after the
+    bounce. Its first column opens at sample ``first`` of the (event, detector, time) ``whitened``
+    strain, and each detector's columns come its (event, detector) ``delays`` later.
     """
     bands, thresholds = _boxes()
     by_band = excess @ bands.T
@@ -64,7 +65,8 @@ def glitch_columns(
     for event, detector, column in np.argwhere(is_peak):
         box = ratio[event, detector, column].argmax()
         width, band = boxes[box]
-        if _is_flicker(excess[event, detector], column, width):
+        is_early = LONG.map_times[0] <= times[column] < RIDGE_START
+        if not is_early and _is_flicker(excess[event, detector], column, width):
             continue
         snr = np.sqrt(inside[event, detector, column, box] * ENERGY_PER_PIXEL)
         middle = first + column * HOP + WINDOW // 2 + round(delays[event, detector] * RATE)

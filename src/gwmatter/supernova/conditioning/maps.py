@@ -29,7 +29,7 @@ MARGIN = 96
 # What one unit of a pixel's excess adds to the squared SNR, given how the pixels overlap.
 ENERGY_PER_PIXEL = 2 * HOP / WINDOW
 # The sum of the correlations between a pixel's energy and its neighbours', along each axis.
-_ROW_OVERLAP, _COLUMN_OVERLAP = 0.89, 0.44
+ROW_OVERLAP, COLUMN_OVERLAP = 0.89, 0.44
 _NEAR_ROW = np.abs(FREQUENCIES - LONG.map_frequencies[:, None]) < RATE / WINDOW
 _TAPER = np.hanning(WINDOW + 1)[:-1].astype("f4")
 _TAPER /= np.linalg.norm(_TAPER)
@@ -70,9 +70,9 @@ def likelihood_map(
     near = _NEAR_ROW[-amplitudes.shape[-1] :]
     sensitivity = np.sqrt((gains / gains.max()) ** 2 @ near.T).astype("f4")
     if response is None:
-        shares = sensitivity**2
-        energy = (power(amplitudes) * shares[:, None]).sum(axis=1)
-        mean, variance = shares.sum(axis=0), (shares**2).sum(axis=0)
+        weights = sensitivity**2
+        energy = (power(amplitudes) * weights[:, None]).sum(axis=1)
+        mean, variance = weights.sum(axis=0), (weights**2).sum(axis=0)
     else:
         # (event, polarisation, detector, frequency)
         weights = response.patterns.transpose(0, 2, 1).astype("f4")[..., None] * sensitivity
@@ -116,7 +116,7 @@ def row_gains(gains: np.ndarray) -> np.ndarray:
 
 def box_variance(rows: float, columns: float) -> float:
     """Of the sum of a box of noise's pixels, which overlap."""
-    return (rows + _ROW_OVERLAP * (rows - 1)) * (columns + _COLUMN_OVERLAP * (columns - 1))
+    return (rows + ROW_OVERLAP * (rows - 1)) * (columns + COLUMN_OVERLAP * (columns - 1))
 
 
 def short_part(maps: np.ndarray) -> np.ndarray:

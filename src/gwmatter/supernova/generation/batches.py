@@ -54,7 +54,7 @@ def load_noises(settings: Conditions, grid: Grid) -> tuple[Noises, int]:
         for window, name in enumerate(settings.noises)
         for network in settings.networks
     }
-    most = len(settings.noises) * min(noise.most_shares for noise in noises.values())
+    most = len(settings.noises) * min(noise.most_parts for noise in noises.values())
     return noises, min(settings.blocks, most)
 
 
@@ -84,8 +84,8 @@ def batches(settings: Conditions, plan: pd.DataFrame, noises: Noises) -> Iterato
                 own[number % len(own)],
                 settings.networks[rng.integers(len(settings.networks))],
             )
-            sharers = [other for other in range(blocks) if window in windows_of[other]]
-            noise = noises[window, network].share(sharers.index(block), len(sharers))
+            users = [other for other in range(blocks) if window in windows_of[other]]
+            noise = noises[window, network].part(users.index(block), len(users))
             sky_known = bool(rng.random() < settings.sky_known)
             yield Batch(
                 rows.iloc[part],

@@ -42,7 +42,7 @@ def cached_long_events(
 def _cached(key: str, generate: Callable[[], Events]) -> Events:
     def write(path: Path) -> None:
         maps, rows = generate()
-        columns = {name: np.array(rows[name].tolist()) for name in rows if name != "stock"}
+        columns = {name: np.array(rows[name].tolist()) for name in rows if name != "library_index"}
         np.savez(path, allow_pickle=False, maps=maps, **columns)
 
     source = source_fingerprint(Path(__file__).parents[1])
@@ -61,7 +61,7 @@ def _identity(
     # The waveforms count by their content.
     chosen |= {"waveforms": None, **more}
     chosen["distance_kpc"] = np.asarray(settings.distance_kpc, float).tolist()
-    stock = [(s.label, s.name, s.slope, fingerprint(s.strain)) for s in library]
+    waveforms = [(s.label, s.name, s.slope, fingerprint(s.strain)) for s in library]
     groups = pd.factorize(np.array([s.group for s in library]))[0]
     paths = [
         path
@@ -69,4 +69,4 @@ def _identity(
         for network in settings.networks
         for path in noise_files(name, network)
     ]
-    return fingerprint(_EVENTS_SINCE, chosen, stock, groups, *paths)
+    return fingerprint(_EVENTS_SINCE, chosen, waveforms, groups, *paths)

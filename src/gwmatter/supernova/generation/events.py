@@ -54,7 +54,7 @@ def generate(settings: EventSettings, library: list[Simulation]) -> tuple[np.nda
 
 
 def fixed_realisations(settings: EventSettings) -> list[Simulation]:
-    """A limited stock of generated waveforms, to be injected again and again as the paper's are."""
+    """A few generated waveforms, to be injected again and again as the paper's are."""
     labels = np.repeat(list(EOS_SLOPES), settings.realisations or 0)
     slopes = np.array([EOS_SLOPES[label] for label in labels])
     strains = FAMILIES[settings.family](slopes, np.random.default_rng([settings.seed, 3]))
@@ -68,10 +68,10 @@ def fixed_realisations(settings: EventSettings) -> list[Simulation]:
 def _deal(settings: EventSettings, library: list[Simulation], blocks: int) -> pd.DataFrame:
     """Each event's label, slope, block and, if it has one, its place in the library."""
     rng, count = np.random.default_rng([settings.seed, 0]), settings.events
-    shares = settings.class_shares(library)
-    edges = np.cumsum(list(shares.values()))
+    fractions = settings.class_fractions(library)
+    edges = np.cumsum(list(fractions.values()))
     labels = rng.permutation(
-        np.array(list(shares))[np.searchsorted(edges, (np.arange(count) + 0.5) / count)]
+        np.array(list(fractions))[np.searchsorted(edges, (np.arange(count) + 0.5) / count)]
     )
     if not library:
         slopes = np.array([EOS_SLOPES[label] for label in labels])
@@ -84,7 +84,7 @@ def _deal(settings: EventSettings, library: list[Simulation], blocks: int) -> pd
 
     block_of: dict[str, int] = {}
     picks = np.empty(count, int)
-    for label in shares:
+    for label in fractions:
         own = [k for k, simulation in enumerate(library) if simulation.label == label]
         groups = list(dict.fromkeys(library[k].group for k in own))
         for group in groups:
@@ -92,11 +92,11 @@ def _deal(settings: EventSettings, library: list[Simulation], blocks: int) -> pd
             taken = np.bincount([block_of[g] for g in groups if g in block_of], minlength=blocks)
             block_of.setdefault(group, int(taken.argmin()))
         picks[labels == label] = rng.choice(own, np.sum(labels == label))
-    stock = pd.DataFrame(
+    waveforms = pd.DataFrame(
         [(s.label, s.slope, block_of.get(s.group, 0), s.name) for s in library],
         columns=["label", "slope", "group", "waveform"],
     )
-    return stock.iloc[picks].reset_index(names="stock")
+    return waveforms.iloc[picks].reset_index(names="library_index")
 
 
 def _simulate(
@@ -104,7 +104,7 @@ def _simulate(
 ) -> tuple[np.ndarray, pd.DataFrame]:
     rng = np.random.default_rng(batch.seed)
     if library:
-        strain = np.array([library[k].strain for k in batch.rows["stock"]])
+        strain = np.array([library[k].strain for k in batch.rows["library_index"]])
     else:
         strain = FAMILIES[settings.family](batch.rows["slope"].to_numpy(), rng)[:, None]
     draw, response, rows = arrive(settings, batch, strain, rng)

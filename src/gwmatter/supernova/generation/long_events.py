@@ -90,15 +90,15 @@ def _deal(
     if not library:
         return plan.assign(slope=log_uniform(settings.slopes, count, rng))
     picks = rng.integers(len(library), size=count)
-    stock = pd.DataFrame([(s.slope, s.name) for s in library], columns=["slope", "waveform"]).iloc[
-        picks
-    ]
-    stock = stock.reset_index(names="stock")
+    waveforms = pd.DataFrame(
+        [(s.slope, s.name) for s in library], columns=["slope", "waveform"]
+    ).iloc[picks]
+    waveforms = waveforms.reset_index(names="library_index")
     # One simulation stays in one block.
     own = pd.factorize(np.array([s.group for s in library]))[0][picks] % blocks
-    return plan.join(stock).assign(
+    return plan.join(waveforms).assign(
         group=np.where(kinds == "noise", plan["group"], own),
-        waveform=stock["waveform"].where(kinds != "noise", ""),
+        waveform=waveforms["waveform"].where(kinds != "noise", ""),
     )
 
 
@@ -117,7 +117,7 @@ def _simulate(
     )
     if (own := batch.rows["has_ridge"].to_numpy()).any():
         if library:
-            strain[own] = [library[k].strain for k in batch.rows["stock"][own]]
+            strain[own] = [library[k].strain for k in batch.rows["library_index"][own]]
         else:
             made = realistic(slopes[own], rng, batch.rows["bounce_late"].to_numpy()[own])
             strain[own], slopes[own] = made.strain, true_slopes(made)
@@ -132,8 +132,9 @@ def _simulate(
     draw, response, rows = arrive(settings, batch, strain, rng, spoil)
     delays = np.zeros(draw.whitened.shape[:2]) if response is None else response.delays
     amplitudes = maps.pixels(draw.whitened, delays, LONG) / draw.levels
+    excess, whitened = maps.power(amplitudes) - 1, draw.whitened
     live = ~glitch_columns(
-        maps.power(amplitudes) - 1, draw.whitened, LONG.first_sample, batch.detectors, delays
+        excess, LONG.map_times, whitened, LONG.first_sample, batch.detectors, delays
     )
     for event in np.flatnonzero(rows["gated"]):
         first = rng.integers(len(LONG.columns))

@@ -48,9 +48,9 @@ class GaussianNoise:
     gains: np.ndarray
     scatter: float
     samples: int
-    most_shares = sys.maxsize
+    most_parts = sys.maxsize
 
-    def share(self, index: int, count: int) -> "GaussianNoise":
+    def part(self, index: int, count: int) -> "GaussianNoise":
         return self
 
     def draw(self, count: int, rng: np.random.Generator) -> Draw:
@@ -66,18 +66,18 @@ class RealNoise:
     stretches: list[list[_NoisePiece]]
 
     @property
-    def most_shares(self) -> int:
+    def most_parts(self) -> int:
         return sum(map(len, self.stretches))
 
-    def share(self, index: int, count: int) -> "RealNoise":
-        """One of ``count`` unbroken shares, which have no sample in common."""
+    def part(self, index: int, count: int) -> "RealNoise":
+        """One of ``count`` unbroken parts, which have no sample in common."""
         sizes = [len(pieces) for pieces in self.stretches]
         owners = np.split(np.arange(sum(sizes)) * count // sum(sizes), np.cumsum(sizes)[:-1])
-        shares = [
+        parts = [
             [piece for piece, owner in zip(pieces, owned, strict=True) if owner == index]
             for pieces, owned in zip(self.stretches, owners, strict=True)
         ]
-        return replace(self, stretches=[pieces for pieces in shares if pieces])
+        return replace(self, stretches=[pieces for pieces in parts if pieces])
 
     def draw(self, count: int, rng: np.random.Generator) -> Draw:
         """Each detector's noise is drawn apart, like a time slide."""

@@ -85,17 +85,17 @@ class EventSettings(Conditions):
     realisations: int | None = None
     shares: Mapping[str, float] | None = None
 
-    def class_shares(self, library: list[Simulation]) -> dict[str, float]:
+    def class_fractions(self, library: list[Simulation]) -> dict[str, float]:
         classes = list(dict.fromkeys(s.label for s in library) or EOS_SLOPES)
-        shares = self.shares or dict.fromkeys(classes, 1.0)
+        given = self.shares or dict.fromkeys(classes, 1.0)
         require(
-            set(shares) == set(classes) and min(shares.values()) > 0,
-            f"dataset.shares needs a positive share for each of {', '.join(classes)}",
+            set(given) == set(classes) and min(given.values()) > 0,
+            f"dataset.shares needs a positive number for each of {', '.join(classes)}",
         )
         # The paper's classes keep one order, whatever the manifest's.
         order = [name for name in EOS_SLOPES if name in classes]
         order += sorted(set(classes) - set(order))
-        return {name: shares[name] / sum(shares.values()) for name in order}
+        return {name: given[name] / sum(given.values()) for name in order}
 
     def check(self) -> None:
         require(self.family in FAMILIES, f"dataset.family must be one of {', '.join(FAMILIES)}")

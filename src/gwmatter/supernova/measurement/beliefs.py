@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gwmatter.learn.interface.contracts import Classifier, Inputs
-from gwmatter.learn.model import QUANTILES
+from gwmatter.learn.model import histogram_quantiles
 from gwmatter.learn.storage import Stored
 from gwmatter.supernova.physics.axes import KNOT_TIMES, LONG, ROW_HZ
 
@@ -45,7 +45,6 @@ class TrackedRidge(Stored):
 
 
 def quantiles(histograms: np.ndarray, middles: np.ndarray) -> np.ndarray:
-    """(row, 3) low, median and high points of (row, bin) histograms."""
+    """(row, 3) low, median and high points, given the middles of evenly spaced bins."""
     edges = middles[0] + (np.arange(len(middles) + 1) - 0.5) * (middles[1] - middles[0])
-    below = np.pad(histograms.cumsum(axis=1), ((0, 0), (1, 0)))
-    return np.array([np.interp(list(QUANTILES.values()), row, edges) for row in below])
+    return histogram_quantiles(histograms, edges)

@@ -54,8 +54,8 @@ def emitted_energy(
     patterns = respond(detectors, sky, np.full(_DRAWS, bounce)).patterns ** 2
     # From wholly in one polarisation to evenly in both.
     in_plus = rng.uniform(0.4, 1.4, (_DRAWS, 1)).clip(max=1)
-    shares = (weights * yields).sum(axis=1) / (weights * yields).sum()
-    response = (in_plus * patterns[..., 0] + (1 - in_plus) * patterns[..., 1]) @ shares
+    fractions = (weights * yields).sum(axis=1) / (weights * yields).sum()
+    response = (in_plus * patterns[..., 0] + (1 - in_plus) * patterns[..., 1]) @ fractions
     energy = seen / response * rng.lognormal(0, _BEAMING, _DRAWS)
     return dict(zip(QUANTILES, np.quantile(energy, list(QUANTILES.values())).tolist(), strict=True))
 

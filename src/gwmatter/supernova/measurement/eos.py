@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gwmatter.learn.quantiles import NORMAL_POINTS
+from gwmatter.learn.model import NORMAL_POINTS
 
 # One EOS's slope differs between stars by about this fraction.
 STAR_SCATTER = 0.2

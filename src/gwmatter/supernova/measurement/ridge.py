@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from gwmatter.learn.model import QUANTILES
-from gwmatter.learn.quantiles import NORMAL_POINTS
+from gwmatter.learn.model import NORMAL_POINTS, QUANTILES
 from gwmatter.supernova.conditioning.maps import ENERGY_PER_PIXEL, box_variance
 from gwmatter.supernova.measurement.beliefs import (
     BOUNCE_LATE,
@@ -22,13 +21,17 @@ from gwmatter.supernova.search.scan import Scan
 # Of the tracker's training signals, five in six have a ridge.
 _LEAST_RISING = 0.9
 _LEAST_RIGHT_BOUNCE = 0.4
-# The ridge shows in a column by the energy within about this much of it.
-_NEAR_HZ = 50
+# The ridge shows in a column by the energy this near it. The opening burst lies below the second.
+_NEAR_HZ, _HIGHEST_BURST_HZ = 50, 800
 # A column's excess in standard deviations counts up to the first, and must pass the second.
 _LOUDEST_COLUMN, _FAINTEST_COLUMN = 3.0, 0.35
 _FEWEST_COLUMNS = 6
+# A loud ridge ends where it falls to this fraction of its mean.
+_ENDS_AT = 0.3
 # How many times as much energy the track must hold as the same one run backwards.
 _LEAST_CONTRAST = 1.5
+# A slope whose interval spans this factor is known no better than before the data were seen.
+_WIDEST_INTERVAL = 5
 # The relation was fitted to one code. Others differ from it by about this fraction.
 CODE_SCATTER = 0.15
 
@@ -73,7 +76,8 @@ def measure_ridge(scan: Scan, tracker: TrackedRidge) -> Ridge | None:
         return None
     points, is_wrong = quantiles(slope[None], SLOPES)[0], np.abs(BOUNCE_LATE) > 0.01
     if late[~is_wrong].sum() > _LEAST_RIGHT_BOUNCE:
-        return Ridge(frequency, shown, points, None)
+        is_measured = points[2] < _WIDEST_INTERVAL * points[0]
+        return Ridge(frequency, shown, points, None) if is_measured else None
     # The slope is measured again from where the bounce seems to be, and its interval holds both.
     seconds = float(BOUNCE_LATE[(late * is_wrong).argmax()].round(2))
     low, median, high = tracker.predict(scan.at_bounce(seconds).map[None, None])[0]
@@ -85,7 +89,9 @@ def measure_ridge(scan: Scan, tracker: TrackedRidge) -> Ridge | None:
 def estimate_snr(on: Scan, ridge: Ridge | None) -> float:
     """From the excess energy where a signal is likeliest, and elsewhere if that is clear."""
     times, rows = LONG.map_times[:, None], LONG.map_frequencies
-    near = (times >= 0) & (times < (RIDGE_START if ridge else RIDGE_END)) & (rows < 800)
+    near = (
+        (times >= 0) & (times < (RIDGE_START if ridge else RIDGE_END)) & (rows < _HIGHEST_BURST_HZ)
+    )
     if ridge:
         rings = (times > RIDGE_START) & (times < max(RIDGE_END, times[ridge.shown][-1, 0]))
         near |= rings & (np.abs(rows - ridge.frequency[:, 1:2]) < 3 * _NEAR_HZ)
@@ -124,4 +130,4 @@ def _shown(on: Scan, frequency: np.ndarray) -> slice:
     # A loud ridge ends more sharply than a faint one can be seen to.
     run = best_run(_FAINTEST_COLUMN)
     loudness = deviations[run].sum() / max(run.stop - run.start, 1)
-    return best_run(max(_FAINTEST_COLUMN, 0.3 * loudness))
+    return best_run(max(_FAINTEST_COLUMN, _ENDS_AT * loudness))

@@ -77,8 +77,8 @@ def grid_of(series: np.ndarray) -> Grid:
 
 def ramp(x: np.ndarray, start: np.ndarray | float, end: np.ndarray | float) -> np.ndarray:
     """A smooth step from 0 at ``start`` to 1 at ``end``, which may come first."""
-    share = np.clip((x - start) / (end - start), 0, 1)
-    return share * share * (3 - 2 * share)
+    fraction = np.clip((x - start) / (end - start), 0, 1)
+    return fraction * fraction * (3 - 2 * fraction)
 
 
 def ridge(

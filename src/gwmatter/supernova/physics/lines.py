@@ -35,8 +35,8 @@ def fitted_slopes(power: np.ndarray, ridge_hz: np.ndarray) -> np.ndarray:
     frequency, both in ``COLUMNS``. Every moment counts alike, unless it is all but silent."""
     power = power * np.exp(-0.5 * ((LONG.map_frequencies - ridge_hz[..., None]) / APART_HZ) ** 2)
     totals = power.sum(axis=2, keepdims=True)
-    shares = power / (totals + 0.1 * totals.mean(axis=1, keepdims=True) + 1e-12)
-    scores = shares.reshape(len(power), -1).astype("f4") @ line_weights()
+    fractions = power / (totals + 0.1 * totals.mean(axis=1, keepdims=True) + 1e-12)
+    scores = fractions.reshape(len(power), -1).astype("f4") @ line_weights()
     # A soft maximum finds the peak between the grid's lines.
     weights = np.exp(np.maximum(10 * (scores - scores.max(axis=1, keepdims=True)), -30))
     by_slope = weights.reshape(len(power), len(SLOPES), -1).sum(axis=2)

@@ -215,7 +215,7 @@ class _Modes:
         return np.where(in_lower > 0.5, *branches) @ lever[:, None] / (lever @ lever)
 
     def at(self, times: np.ndarray) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray], np.ndarray]:
-        """The star's frequency, the lower and upper branch, and the lower's share of the power."""
+        """The star's frequency, the lower and upper branch, and the lower's fraction of power."""
         ridge = self._ridge(times)
         slow = self._ridge(self.meeting) + self.drift * (times - self.meeting)
         apart = np.hypot(ridge - slow, self.gap_hz) / 2

@@ -9,14 +9,14 @@ from scipy import fft
 
 from gwmatter.supernova.physics.axes import RATE, TIMES, crossing, ramp, ridge
 
-# Sets the share of detections at 5 and 10 kpc to that of the paper's Table 4.
+# Sets the fraction of detections at 5 and 10 kpc to that of the paper's Table 4.
 RMS_STRAIN = 1.35e-22
 LOUDNESS_SCATTER = 0.15
 START_HZ = (250.0, 400.0)
 LINE_HALF_WIDTH_HZ = 9.0
 BROAD_WIDTH_HZ = 150.0
-BROAD_SHARE = 0.2
-PLAIN_SHARE_OF_WIDE = 0.35
+BROAD_FRACTION = 0.2
+PLAIN_FRACTION_OF_WIDE = 0.35
 _OFFSETS_HZ = np.arange(-512, 512, dtype="f4")
 _TIMES = TIMES.astype("f4")
 
@@ -30,13 +30,13 @@ def plain(slopes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A straight, narrow ridge with broadband power around it."""
     count = len(slopes)
     frequency = ridge(TIMES, rng.uniform(*START_HZ, (count, 1)), slopes[:, None])
-    shape = (1 - BROAD_SHARE) * line(LINE_HALF_WIDTH_HZ) + BROAD_SHARE * bump(BROAD_WIDTH_HZ)
+    shape = (1 - BROAD_FRACTION) * line(LINE_HALF_WIDTH_HZ) + BROAD_FRACTION * bump(BROAD_WIDTH_HZ)
     return loudness(count, rng) * envelope(_TIMES) * _oscillator(frequency, shape, rng)
 
 
 def wide(slopes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Plain signals mixed with ones as untidy as simulations are."""
-    is_plain = rng.random(len(slopes)) < PLAIN_SHARE_OF_WIDE
+    is_plain = rng.random(len(slopes)) < PLAIN_FRACTION_OF_WIDE
     signals = np.empty((len(slopes), RATE), "f4")
     signals[is_plain] = plain(slopes[is_plain], rng)
     signals[~is_plain] = _untidy(slopes[~is_plain], rng)

@@ -73,11 +73,11 @@ def _total(curves: np.ndarray) -> int:
     powers = np.maximum(powers, 1e-200)
     misfits = np.full(len(powers), np.inf)
     for k, power in enumerate(powers):
-        shares = np.delete(powers, k, axis=0) / power
-        totals = [(1 / shares).sum(axis=0)] * (len(shares) > 1) + [
-            shares[list(parts)].sum(axis=0)
-            for count in range(max(2, len(shares) - 2), len(shares) + 1)
-            for parts in combinations(range(len(shares)), count)
+        fractions = np.delete(powers, k, axis=0) / power
+        totals = [(1 / fractions).sum(axis=0)] * (len(fractions) > 1) + [
+            fractions[list(parts)].sum(axis=0)
+            for count in range(max(2, len(fractions) - 2), len(fractions) + 1)
+            for parts in combinations(range(len(fractions)), count)
         ]
         for total in totals:
             misfits[k] = min(misfits[k], np.quantile(np.abs(total - 1), 0.99))

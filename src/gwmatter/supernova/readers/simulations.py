@@ -78,8 +78,8 @@ def fit_ridge(strain: np.ndarray, end: float = RIDGE_END) -> tuple[float, float]
         (times >= RIDGE_START) & (times <= end),
     )
     frequencies, times, power = frequencies[band], times[span], power[band][:, span]
-    shares = power / np.maximum(power.sum(axis=0), 1e-300)
-    nearby = np.exp(-0.5 * ((frequencies[:, None] - frequencies) / NEAR_HZ) ** 2) @ shares
+    fractions = power / np.maximum(power.sum(axis=0), 1e-300)
+    nearby = np.exp(-0.5 * ((frequencies[:, None] - frequencies) / NEAR_HZ) ** 2) @ fractions
     start, slope = (
         grid.ravel() for grid in np.meshgrid(np.arange(100, 600, 5), np.arange(300, 3500, 10))
     )

@@ -10,8 +10,8 @@ from gwmatter.supernova.search.scan import Scan
 _LISTED_GATES = 3
 
 
-def ridge_share(columns: np.ndarray) -> float:
-    """The share of the slope's time that the marked columns of a long map cover."""
+def ridge_fraction(columns: np.ndarray) -> float:
+    """The fraction of the slope's time that the marked columns of a long map cover."""
     times = LONG.map_times
     return float(columns[(times >= RIDGE_START) & (times <= RIDGE_END)].mean())
 
@@ -50,7 +50,7 @@ def assumptions(observed: Observation, seen: Scan, bounce: float) -> list[str]:
         )
     if (last := observed.scans[0].times[-1]) < LONG.map_times[-1]:
         notes.append(f"The strain ends too soon to search beyond {last:.1f} s after the bounce.")
-    if lost := ridge_share(seen.lost):
+    if lost := ridge_fraction(seen.lost):
         notes.append(
             f"{lost:.0%} of the ridge's time is lost in every detector, so a signal must be "
             "louder to be found, and its slope and SNR rest on the remainder."
@@ -74,7 +74,7 @@ def _combination(sky_known: bool, coherent: bool) -> str:
 
 
 def _gates(strain: Stretch, bounce: float) -> str:
-    hidden = ridge_share(within(strain.gates, bounce + LONG.map_times))
+    hidden = ridge_fraction(within(strain.gates, bounce + LONG.map_times))
     nearest = sorted(strain.gates, key=lambda gate: abs(np.mean(gate) - bounce))[:_LISTED_GATES]
     spans = ", ".join(
         f"{start - bounce:+.2f} to {end - bounce:+.2f}" for start, end in sorted(nearest)

@@ -1,16 +1,31 @@
-"""Is anything there? The excess energy along many rising tracks."""
+"""Is anything in a short map? The excess energy along many straight, rising tracks."""
 
 from functools import cache
 
 import numpy as np
 
+from gwmatter.supernova.conditioning.maps import COLUMN_OVERLAP, ROW_OVERLAP
 from gwmatter.supernova.physics.axes import MAP_FREQUENCIES, MAP_TIMES, ramp, ridge
 
 FALSE_ALARM_LIMIT = 0.01
+# No pixel's energy counts for more than this.
 _LOUDEST_PIXEL = 12.0
 # A glitch or a black-hole merger is over within this many columns either side of its peak.
 _TRANSIENT_COLUMNS = 3
-_TRANSIENT_ENERGY = 45.0
+# It has a column whose pixels rise above the first level by a total of the second.
+_TRANSIENT_PIXEL, _TRANSIENT_ENERGY = 5, 45.0
+# The soft maximum weighs a track by exp(this times its score), within this many units of the best.
+_SHARPNESS, _LARGEST_DEFICIT = 2, 20
+# Thin tracks and broad ones: the width in Hz, the slopes in Hz/s, and where they start in Hz.
+_TRACKS = (
+    (17, range(700, 3001, 60), range(230, 420, 15)),
+    (55, range(700, 3001, 150), range(170, 480, 40)),
+)
+# Shot noise halves a pixel's worth at this frequency. The ridge fades in between these times.
+_SHOT_NOISE_HZ, _FADE_IN_SECONDS = 600, (0.07, 0.13)
+_LEAST_WEIGHT = 1e-4
+# Twice the correlation of noise's energy between pixels that are (rows, columns) apart.
+_OVERLAPS = {(0, 0): 1, (1, 0): ROW_OVERLAP, (0, 1): COLUMN_OVERLAP, (1, 1): 0.14, (1, -1): 0.14}
 
 
 def statistic(maps: np.ndarray) -> np.ndarray:
@@ -21,18 +36,19 @@ def statistic(maps: np.ndarray) -> np.ndarray:
     """
     scores = track_scores(maps)
     best = scores.max(axis=1)
-    return best + np.log(np.exp(2 * np.maximum(scores - best[:, None], -20)).sum(axis=1)) / 2
+    behind = np.maximum(scores - best[:, None], -_LARGEST_DEFICIT)
+    return best + np.log(np.exp(_SHARPNESS * behind).sum(axis=1)) / _SHARPNESS
 
 
 def track_scores(maps: np.ndarray) -> np.ndarray:
     """(event, track). Loud pixels are capped and the loudest short transient is blanked, so that
     only something that lasts can score highly."""
     excess = np.minimum(maps, _LOUDEST_PIXEL) - 1
-    loudness = np.maximum(maps - 5, 0).sum(axis=1)
+    loudness = np.maximum(maps - _TRANSIENT_PIXEL, 0).sum(axis=1)
     distance = np.abs(np.arange(len(MAP_TIMES)) - loudness.argmax(axis=1)[:, None])
     blank = (distance <= _TRANSIENT_COLUMNS) & (loudness.max(axis=1) > _TRANSIENT_ENERGY)[:, None]
     kept = (excess * ~blank[:, None]).astype("f4", copy=False)
-    return kept.reshape(len(maps), -1) @ tracks()[1].T
+    return kept.reshape(len(maps), -1) @ _tracks().T
 
 
 def threshold(noise_maps: np.ndarray) -> float:
@@ -40,27 +56,18 @@ def threshold(noise_maps: np.ndarray) -> float:
 
 
 @cache
-def tracks() -> tuple[np.ndarray, np.ndarray]:
-    """Each track's (track, time) frequency, and its (track, pixel) weights."""
-    frequencies, templates = [], []
-    for width, step, starts in ((17, 60, (230, 420, 15)), (55, 150, (170, 480, 40))):
-        start, slope = np.meshgrid(np.arange(*starts), np.arange(700, 3001, step))
+def _tracks() -> np.ndarray:
+    """(track, pixel) weights, whose sums over noise have unit variance."""
+    templates, hiding = [], 1 + (MAP_FREQUENCIES[:, None] / _SHOT_NOISE_HZ) ** 2
+    for width, slopes, starts in _TRACKS:
+        start, slope = np.meshgrid(starts, slopes)
         centre = ridge(MAP_TIMES, start.reshape(-1, 1), slope.reshape(-1, 1))
         profile = np.exp(-0.5 * ((MAP_FREQUENCIES[:, None] - centre[:, None]) / width) ** 2)
-        # Shot noise hides the ridge more as it rises.
-        weight = profile / (1 + (MAP_FREQUENCIES[:, None] / 600) ** 2) * ramp(MAP_TIMES, 0.07, 0.13)
-        weight = np.where(weight > 1e-4, weight, 0)
-        # Neighbouring pixels overlap, which widens the scatter of a sum over them.
-        shared = sum(
+        weight = profile / hiding * ramp(MAP_TIMES, *_FADE_IN_SECONDS)
+        weight = np.where(weight > _LEAST_WEIGHT, weight, 0)
+        variance = sum(
             overlap * (weight * np.roll(weight, shift, axis=(1, 2))).sum(axis=(1, 2))
-            for shift, overlap in {
-                (0, 0): 1,
-                (1, 0): 0.89,
-                (0, 1): 0.44,
-                (1, 1): 0.14,
-                (1, -1): 0.14,
-            }.items()
+            for shift, overlap in _OVERLAPS.items()
         )
-        frequencies.append(centre)
-        templates.append(weight.reshape(len(weight), -1) / np.sqrt(shared)[:, None])
-    return np.vstack(frequencies), np.vstack(templates).astype("f4")
+        templates.append(weight.reshape(len(weight), -1) / np.sqrt(variance)[:, None])
+    return np.vstack(templates).astype("f4")

@@ -142,5 +142,6 @@ def _glitches(added: Scan, whole: Piece, detectors: list[str], shared: bool = Tr
     excess, whitened = added.excess[None], whole.whitened[None]
     if not shared:
         excess, whitened, detectors = excess.swapaxes(0, 1), whitened.swapaxes(0, 1), detectors[:1]
-    cut = glitch_columns(excess, whitened, added.first, detectors, np.zeros(excess.shape[:2]))
+    delays = np.zeros(excess.shape[:2])
+    cut = glitch_columns(excess, added.times, whitened, added.first, detectors, delays)
     return cut.reshape(added.live.shape)

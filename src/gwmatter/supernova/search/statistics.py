@@ -15,6 +15,7 @@ from gwmatter.supernova.search import detection
 _MAPS_AT_ONCE = 128
 # No pixel counts for more than this, so that what is left of a glitch is little.
 LOUDEST_PIXEL = 14.0
+# Beyond this the exponential overflows.
 _SUREST_LOG_ODDS = 600
 
 

@@ -21,8 +21,8 @@ _OWN_COLUMNS, _NEAR_COLUMNS = 7, len(MAP_TIMES) + 1
 _LOUD_SNR = 20
 # When the opening burst of a supernova may peak, in seconds after the bounce.
 OPENING_SECONDS = (-0.03, 0.1)
-# What may be left around a transient once it is cut out: a share of it, and the noise's scatter.
-_LEFT_SHARE, _LEFT_SQUARED_SNR = 0.1, 150
+# What may be left around a transient once it is cut out: a fraction of it, and the noise's scatter.
+_LEFT_FRACTION, _LEFT_SQUARED_SNR = 0.1, 150
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Transient:
     def is_gone_from(self, scan: Scan) -> bool:
         """Whether cutting it out left quiet. If not, it was the peak of something that lasts."""
         left = _sums(scan, _NEAR_COLUMNS)[self.index, self.column]
-        return bool(left < _LEFT_SHARE * self.squared_snr + _LEFT_SQUARED_SNR)
+        return bool(left < _LEFT_FRACTION * self.squared_snr + _LEFT_SQUARED_SNR)
 
 
 def transients_in(scan: Scan) -> list[Transient]:

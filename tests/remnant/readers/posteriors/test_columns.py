@@ -35,7 +35,10 @@ OTHER_COLUMNS = {
 @pytest.mark.parametrize(
     ("quantity", "names"),
     [
-        ("tide", "Lambda_A tidal_1 LambdaTilde_eos lam1 Λ1 kappa2T k2_1 deformability sdgamma0"),
+        (
+            "deformability",
+            "Lambda_A tidal_1 LambdaTilde_eos lam1 Λ1 kappa2T k2_1 deformability sdgamma0",
+        ),
         ("spin", "chiA spin_primary spin_pz xi Seff tilt1_deg effectivespin χ1"),
         ("weight", "w importance_weight logWeightNS wt sample_weight"),
     ],

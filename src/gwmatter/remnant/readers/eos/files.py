@@ -137,9 +137,9 @@ def _gather(found: Mapping[str, Stars | str], weight: np.ndarray | None) -> Fami
             f"Its table ends at {families[0].mass[-1]:.2f} solar masses with the mass still "
             "rising. That is taken as the maximum mass, which may be too low."
         )
-    elif (share := weight[rising].sum() / weight.sum()) > 0.005:
+    elif (fraction := weight[rising].sum() / weight.sum()) > 0.005:
         notes.append(
-            f"Tables with {share:.0%} of the weight end with the mass still rising. The last mass "
-            "is taken as the maximum mass, which may be too low."
+            f"Tables with {fraction:.0%} of the weight end with the mass still rising. The last "
+            "mass is taken as the maximum mass, which may be too low."
         )
     return Families(families, weight, notes)

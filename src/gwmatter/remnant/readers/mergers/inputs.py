@@ -1,4 +1,4 @@
-"""The masses, tides and spins in a table of simulated mergers."""
+"""The masses, tidal deformabilities and spins in a table of simulated mergers."""
 
 import logging
 import re
@@ -8,11 +8,11 @@ import pandas as pd
 
 from gwmatter.errors import require
 from gwmatter.files.tables import Table, name_lookup, simplify
-from gwmatter.remnant.physics.collapse import tides_to_radius
+from gwmatter.remnant.physics.collapse import lambda_tilde_to_radius
 from gwmatter.remnant.physics.conversions import lambdas_to_lambda_tilde, spins_to_chi_eff
 
 _SPIN_LIKE = r"spin|χ|chi(?!rp|ral)|tilt|^(ir|co)?rot|^(omega|[afjps])[12ab][xyz]?$|^[as]z?$"
-_TIDE_LIKE = r"lam|λ|tid|kappa|love|deform|^(k2|l[12abt]?$)"
+_TIDAL_LIKE = r"lam|λ|tid|kappa|love|deform|^(k2|l[12abt]?$)"
 _GRAVITY = name_lookup(
     {"full": ("GR", "full GR", "BSSN", "Z4c", "CCZ4"), "approximate": ("CFC", "conformally flat")}
 )
@@ -27,12 +27,12 @@ def read_inputs(table: Table, unknown: list[str], spin: bool = True) -> pd.DataF
     else:
         total, ratio = _column(table, "total_mass", 0.2, 10), _column(table, "mass_ratio", 0.05, 20)
     frame = pd.DataFrame({"total_mass": total, "mass_ratio": np.minimum(ratio, 1 / ratio)})
-    frame["lambda_tilde"] = tide = _lambda_tilde(table, unknown)
-    radius = tides_to_radius(total, ratio, tide)
+    frame["lambda_tilde"] = lambda_tilde = _lambda_tilde(table, unknown)
+    radius = lambda_tilde_to_radius(total, ratio, lambda_tilde)
     require(
         8 < np.median(radius) < 18,
-        f"its lambda_tilde is typically {np.median(tide):.3g}, which no neutron stars of those "
-        "masses have; give the dimensionless deformability, not a radius or a logarithm",
+        f"its lambda_tilde is typically {np.median(lambda_tilde):.3g}, which no neutron stars "
+        "of those masses have; give the dimensionless deformability, not a radius or a logarithm",
     )
     frame["chi_eff"] = _chi_eff(table, unknown) if spin else 0.0
     if "max_mass" in table:
@@ -48,7 +48,7 @@ def _lambda_tilde(table: Table, unknown: list[str]) -> np.ndarray:
     if "lambda_tilde" not in table:
         if "lambda_1" in table or "lambda_2" in table:
             return lambdas_to_lambda_tilde(*_each_star(table, "lambda_1", "lambda_2", 0, 1e6))
-        unclear = _resembling(_TIDE_LIKE, unknown)
+        unclear = _resembling(_TIDAL_LIKE, unknown)
         require(
             not unclear,
             f"has no lambda_tilde column, and {', '.join(unclear)} is not understood; name "

@@ -100,11 +100,11 @@ def _usual_codes(
     """Integers in order of lifetime, as the paper numbers its cases, unless that is in doubt."""
     found = np.unique(numbers).tolist()
     names = {len(names): names for names in CLASSIFIERS.values()}.get(len(found), ())
-    tides = frame["lambda_tilde"].groupby(numbers).median()
+    lambda_tilde = frame["lambda_tilde"].groupby(numbers).median()
     require(
         len(names) >= len(classes)
         and found in (list(range(len(names))), [1, 2, 3, 4])
-        and tides.iloc[0] <= tides.iloc[-1] * 1.5,
+        and lambda_tilde.iloc[0] <= lambda_tilde.iloc[-1] * 1.5,
         f"the class codes {found} could mean several things; map them, as in "
         "'dataset.classes={0:prompt,1:not_prompt}'",
     )

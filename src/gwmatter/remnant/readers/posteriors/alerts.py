@@ -67,9 +67,9 @@ def _event(name: str, classification: Node) -> Event | None:
 
     fault = "its classification needs a probability from 0 to 1 for each kind of source"
     require(isinstance(classification, dict | None), fault)
-    shares = {plain(kind): share for kind, share in (classification or {}).items()}
-    require(all(isinstance(p, int | float) and 0 <= p <= 1 for p in shares.values()), fault)
-    return Event(name=plain(name), classification=shares) if name or shares else None
+    chances = {plain(kind): chance for kind, chance in (classification or {}).items()}
+    require(all(isinstance(p, int | float) and 0 <= p <= 1 for p in chances.values()), fault)
+    return Event(name=plain(name), classification=chances) if name or chances else None
 
 
 def _is_mock(name: str, event: Node) -> bool:
@@ -88,17 +88,17 @@ def _find_event(content: Node, depth: int = 4) -> Node:
 
 
 def _from_histogram(histogram: Node, mock: bool) -> Columns:
-    edges, shares = (floats(child(histogram, key), key) for key in ("bin_edges", "probabilities"))
+    edges, chances = (floats(child(histogram, key), key) for key in ("bin_edges", "probabilities"))
     require(
-        shares.ndim == 1
-        and edges.shape == (len(shares) + 1,)
+        chances.ndim == 1
+        and edges.shape == (len(chances) + 1,)
         and (np.diff(edges) > 0).all()
-        and (shares >= 0).all()
-        and 0 < shares.sum() < np.inf,
+        and (chances >= 0).all()
+        and 0 < chances.sum() < np.inf,
         "its chirp-mass histogram needs rising bin edges and a probability for each bin",
     )
     levels = (np.arange(_POINTS) + 0.5) / _POINTS
-    masses = np.interp(levels, np.append(0, np.cumsum(shares)) / shares.sum(), edges)
+    masses = np.interp(levels, np.append(0, np.cumsum(chances)) / chances.sum(), edges)
     return Columns(
         {"chirp_mass_source": masses},
         notes=["The source-frame chirp mass is spread evenly within each of the alert's bins."],

@@ -91,11 +91,11 @@ def _choose(analyses: dict[str, Analysis], label: str | None, naming: Naming) ->
         exact = [name for name in names if simplify(name) == simplify(label)]
         names = exact or [name for name in names if simplify(label) in simplify(name)]
     else:
-        tides = {"lambda_tilde", "lambda_2", "lambda_common"}
+        tidal = {"lambda_tilde", "lambda_2", "lambda_common"}
         for preferred in (
             # An MCMC run keeps its hot chains beside the posterior.
             lambda name: any("posterior" in part for part in analyses[name].path),
-            lambda name: tides & set(map(naming, names_in(analyses[name].table))),
+            lambda name: tidal & set(map(naming, names_in(analyses[name].table))),
             lambda name: re.search(r"(?i)low[\W_]?spin|[\W_]LS$", name),
             lambda name: re.search(r"(?i)mixed|publication|overall|combined", name),
         ):

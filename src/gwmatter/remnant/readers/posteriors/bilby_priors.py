@@ -8,7 +8,7 @@ from gwmatter.remnant.readers.posteriors.columns import Columns
 from gwmatter.remnant.readers.posteriors.names import column_name
 from gwmatter.remnant.readers.posteriors.nodes import Node, child, names_in, setting
 
-_TIDES = ("lambda_1", "lambda_2", "lambda_tilde", "delta_lambda_tilde")
+_TIDAL = ("lambda_1", "lambda_2", "lambda_tilde", "delta_lambda_tilde")
 
 
 class _Prior(NamedTuple):
@@ -24,7 +24,7 @@ def set_tidal_prior(columns: Columns, stated: Node, searched: Sequence[object] =
     sampled = {
         name: prior.kind
         for name, prior in priors.items()
-        if name in _TIDES and prior.kind != "Constraint"
+        if name in _TIDAL and prior.kind != "Constraint"
     }
     stars = [priors[name] for name in ("lambda_1", "lambda_2") if name in priors]
     if odd := [name for name, kind in sampled.items() if kind != "Uniform"]:
@@ -36,7 +36,7 @@ def set_tidal_prior(columns: Columns, stated: Node, searched: Sequence[object] =
         columns.tidal_prior = "stars"
         columns.lambda_limit = max(prior.maximum or 0 for prior in stars) or None
     elif sampled:
-        # With one free parameter, both stars' tides are in proportion to it.
+        # With one free parameter, both stars' deformabilities are in proportion to it.
         columns.tidal_prior = "flat"
 
 

@@ -14,7 +14,7 @@ TidalPrior = Literal["stars", "flat", "eos", "other"]
 MAX_SAMPLES = 20_000_000
 _MOST_LISTED = 4
 _CANDIDATES: dict[Quantity, str] = {
-    "tide": "lambda_1, lambda_2 or lambda_tilde",
+    "deformability": "lambda_1, lambda_2 or lambda_tilde",
     "spin": "chi_eff, spin_1z, a_1, tilt_1 or the like",
     "distance": "luminosity_distance in Mpc, or redshift",
     "weight": "weight or log_weight",

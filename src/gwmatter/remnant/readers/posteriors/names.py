@@ -7,7 +7,7 @@ from typing import Literal
 from gwmatter.errors import InputError, require
 from gwmatter.files.tables import name_lookup, simplify
 
-Quantity = Literal["tide", "spin", "distance", "weight"]
+Quantity = Literal["deformability", "spin", "distance", "weight"]
 IGNORE = "ignore"
 _MASSES = {
     "mass_1": ("m1", "primary_mass"),
@@ -75,7 +75,8 @@ _EOS_PARAMETER = (
 )
 # Searched for in the words of a name that is not understood.
 _SUSPICIOUS: dict[Quantity, str] = {
-    "tide": r"lambda|λ|deform|love|tild|\b(d?lam|tid[ae]|compactn|lt\b)|^(kappa|k 2|l [ab12]\b)",
+    "deformability": r"lambda|λ|deform|love|tild|\b(d?lam|tid[ae]|compactn|lt\b)"
+    r"|^(kappa|k 2|l [ab12]\b)",
     "spin": r"spin|χ|tilt|\b(chi(?!rp|sq)|xi\b)|^[as] ?([12]|z\b|eff)|^theta [12]",
     "distance": r"dist|redshift|comoving|\b[kmg]pc\b|^(d|dl|dlum|z)\b",
     "weight": r"weight|wgt|multiplicity|\b(log|ln)?(w|wt|wts)\b",
@@ -152,4 +153,4 @@ def may_be(quantity: Quantity, written: str) -> bool:
         return False
     words = " ".join(re.findall(r"[^\W\d_]+|\d+", written.casefold()))
     is_suspicious = re.search(_SUSPICIOUS[quantity], words) is not None
-    return is_suspicious or (quantity == "tide" and is_eos_parameter(written))
+    return is_suspicious or (quantity == "deformability" and is_eos_parameter(written))

@@ -41,7 +41,7 @@ def apply_conventions(columns: Columns, analysis: Analysis) -> None:
         producer(columns, analysis)
     if any(map(is_eos_parameter, columns.header)):
         columns.tidal_prior = "eos"
-    # Converters write zeros for tides that were not sampled.
+    # Converters write zeros for deformabilities that were not sampled.
     if not columns.values.get("lambda_tilde", np.ones(1)).any():
         del columns.values["lambda_tilde"]
     # The default of RIFT's and PyCBC's waveforms, which outlives a change of format.

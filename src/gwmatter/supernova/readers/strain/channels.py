@@ -50,3 +50,8 @@ def read_part(
     require(length <= MAX_SAMPLES, TOO_LONG)
     part = samples_within(start, rate, length, span)
     return Series(start + part.start / rate, rate, take(part))
+
+
+def true_runs(mask: np.ndarray) -> np.ndarray:
+    """(run, 2) first and one-past-last indices of the runs of True."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

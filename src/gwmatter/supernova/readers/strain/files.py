@@ -23,6 +23,7 @@ from gwmatter.supernova.readers.strain.channels import (
     Span,
     read_part,
     samples_within,
+    true_runs,
 )
 from gwmatter.supernova.readers.strain.frames import frame_channels
 from gwmatter.supernova.readers.strain.hdf5 import hdf5_channels
@@ -67,8 +68,7 @@ class Strain:
         good = np.isfinite(self.data)
         for second in self.missing:
             good[samples_within(self.start, self.rate, len(good), (second, second + 1))] = False
-        edges = np.flatnonzero(np.diff(good, prepend=False, append=False))
-        for first, last in edges.reshape(-1, 2):
+        for first, last in true_runs(good):
             yield replace(self, start=self.start + first / self.rate, data=self.data[first:last])
 
     def at_analysis_rate(self) -> np.ndarray:

@@ -21,20 +21,21 @@ def lambda_tilde(columns: Columns, mass_1: np.ndarray, mass_2: np.ndarray) -> np
         lambda_1, lambda_2 = (_deformability(values, name) for name in _STARS)
     elif "lambda_common" in values:
         columns.notes.append(
-            "The file assumes that both stars share an EOS, which fixes the ratio of their tides."
+            "The file assumes that both stars share an EOS, which fixes the ratio of their "
+            "deformabilities."
         )
         common, cube = _deformability(values, "lambda_common"), (mass_2 / mass_1) ** 3
         lambda_1, lambda_2 = common * cube, common / cube
     else:
-        columns.require_understood("tide")
+        columns.require_understood("deformability")
         require(
             not any(name in values for name in _STARS),
             "has the deformability of only one star; add the other's, or lambda_tilde",
         )
         return None
-    tides = conversions.lambdas_to_lambda_tilde(mass_1, mass_2, lambda_1, lambda_2)
-    # An analysis with black-hole waveforms holds the tides at zero, and has not measured them.
-    return tides if tides.any() else None
+    combined = conversions.lambdas_to_lambda_tilde(mass_1, mass_2, lambda_1, lambda_2)
+    # Black-hole waveforms hold the deformabilities at zero, which is no measurement.
+    return combined if combined.any() else None
 
 
 def tidal_prior(columns: Columns, mass_ratio: np.ndarray) -> TidalPrior:
