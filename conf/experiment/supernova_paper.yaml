@@ -14,3 +14,4 @@ split:
   repeats: 30
 trainer:
   skip_easy_rows: false
+  patience: 4

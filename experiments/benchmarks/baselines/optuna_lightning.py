@@ -33,7 +33,7 @@ def tune(train, validation, trials, precision, seed):
             learning_rate=trial.suggest_float("learning_rate", 0.0002, 0.02, log=True),
             dropout=trial.suggest_float("dropout", 0, 0.5),
         )
-        stopping = EarlyStopping("validation_loss", patience=4)
+        stopping = EarlyStopping("validation_loss", patience=6)
         lightning.Trainer(
             max_epochs=12,
             precision=precision,

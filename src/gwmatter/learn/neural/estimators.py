@@ -42,7 +42,7 @@ class NetworkEstimator(MapEstimator):
         weight_decay: float = 0.01,
         batch_size: int = 128,
         max_epochs: int = 12,
-        patience: int = 4,
+        patience: int = 6,
         accelerator: str = "auto",
         precision: str | int = "auto",
         random_state: int = 0,
