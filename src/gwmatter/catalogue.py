@@ -7,7 +7,11 @@ from gwmatter.learn.model import Model
 
 
 def open_model(source: str | Path, trust: bool = False, tracking_uri: str | None = None) -> Model:
-    """From a registry URI, an exported folder or ``shipped:NAME``."""
+    """Open a model from wherever it is kept.
+
+    source: a registry URI, an exported folder or ``shipped:NAME``.
+    trust, tracking_uri: as in ``gwmatter.tracking.load_model``.
+    """
     source = str(source)
     if source.startswith(("models:/", "runs:/")):
         from gwmatter.tracking import load_model

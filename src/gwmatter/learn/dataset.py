@@ -24,15 +24,16 @@ if TYPE_CHECKING:
 class Dataset:
     """Inputs, targets and a description of each row.
 
-    ``inputs`` is a DataFrame or a (row, channel, frequency, time) array. ``targets`` is a
-    (row, class) mask of the classes that each row may belong to or, with no ``classes``, a (row,)
-    array of values. ``rows`` has at least ``id``, ``group`` and ``answered``; a row that is not
-    answered trains nothing and scores as no answer.
-    ``name`` is the one that models register under, and ``settings`` travel with them.
-
-    ``axes`` are the columns of ``rows`` along which a run is scored. ``coordinates`` give a map's
-    rows and columns by name, and ``quantity`` names the values with their unit. Rows with one
-    ``origin`` are copies in all that a model could memorise; by default it is a hash of the inputs.
+    inputs: a DataFrame, or a (row, channel, frequency, time) array of maps.
+    targets, classes: a (row, class) mask of the classes that each row may belong to. With no
+        classes it is (row,) values, whose name and unit are ``quantity``.
+    rows: a DataFrame with at least ``id``, ``group`` and ``answered``. A row that is not answered,
+        such as an undetected event, trains nothing and is scored as no answer. Rows with one
+        ``origin`` are copies in all that a model could memorise; by default it hashes the inputs.
+    name, settings: the name that its models register under, and what they carry with them.
+    description, figures: the data in words, and a function that draws it.
+    axes: the columns of ``rows`` along which a run is scored.
+    coordinates: a map's frequencies in Hz, and its times in seconds after the bounce.
     """
 
     name: str

@@ -29,11 +29,16 @@ NORMAL_POINTS = np.array([-1.6448536, 0, 1.6448536])
 
 @dataclass
 class Model:
-    """An estimator behind one interface.
+    """A fitted estimator, with all that is needed to use it.
 
-    ``layout`` is a table's column names or the shape of one row. ``seen`` lists the classes that
-    the estimator was trained on; with no ``classes`` it predicts quantiles. ``origins`` are those
-    of the rows that it was trained on, where it records them.
+    estimator, name: the fitted object, and the name that it registers under.
+    layout: the columns of the table that it takes, or the shape of one map.
+    classes, seen: its classes, and the positions of those that it was trained on. With no classes
+        it is a regressor.
+    flatten: whether the estimator gets each map as one row of numbers.
+    settings, uncertainty: the range of its training data, and how far to trust its probabilities.
+    about: its data, protocol and held-out scores, in words.
+    origins: fingerprints of its training rows, where it records them.
     """
 
     estimator: Predictor
@@ -56,7 +61,11 @@ class Model:
         return isinstance(self.layout[0], str)
 
     def predict(self, inputs: Inputs) -> np.ndarray:
-        """(row, output) probabilities or quantiles, for a mapping of columns or an array."""
+        """(row, class) probabilities, or a regressor's (row, 3) low, median and high points.
+
+        inputs: a DataFrame or mapping with the columns of ``layout``, masses in solar masses; or
+            a (row, 1, frequency, time) array of maps.
+        """
         inputs = self._arrange(inputs)
         if self.classes:
             given = self._widen(cast(Classifier, self.estimator).predict_proba(inputs))
@@ -78,10 +87,11 @@ class Model:
         return isinstance(self.estimator, Ensemble)
 
     def draws(self, inputs: Inputs) -> np.ndarray:
-        """(member, row, class) probabilities."""
+        """Each ensemble member's (member, row, class) probabilities, for the same ``inputs``."""
         return self._widen(cast(Ensemble, self.estimator).draws(self._arrange(inputs)))
 
     def save(self, folder: Path) -> None:
+        """Write it into ``folder``, as JSON and arrays or text, and never as a pickle."""
         import sklearn
 
         folder.mkdir(parents=True, exist_ok=True)
@@ -96,6 +106,7 @@ class Model:
 
     @classmethod
     def load(cls, folder: str | Path, trust: bool = False) -> Self:
+        """Open an exported ``folder``. With ``trust`` it may import classes of your own."""
         folder = Path(folder)
         with reading(folder):
             require(

@@ -30,8 +30,14 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class Evaluation:
-    """``overlap`` says in words whether the model was trained on some of these rows, or may have
-    been. ``tables`` are those that the run stores, such as ``held_out``."""
+    """One model's scores on one dataset.
+
+    store, run_id, name: where it is tracked, and under what name.
+    data: the ``Dataset`` that was scored.
+    metrics: the scores by name. Some have a 90% interval, in ``_low`` and ``_high``.
+    tables: the DataFrames that it stores, such as ``held_out`` and ``scores_by_axis``.
+    overlap: in words, whether the model was trained on some of these rows, or may have been.
+    """
 
     store: Store
     run_id: str
@@ -49,9 +55,11 @@ def evaluate(models: list[str], *overrides: str, trust: bool = False) -> list[Ev
 def evaluate(
     models: str | Path | list[str], *overrides: str, trust: bool = False
 ) -> Evaluation | list[Evaluation]:
-    """``gwmatter evaluate`` from Python, for one model or for a list of them.
+    """Score fitted models, as ``gwmatter evaluate`` does. A list of models gives a list.
 
-    Each is a registry URI, an exported folder or ``shipped:NAME``.
+    models: each a registry URI, an exported folder or ``shipped:NAME``.
+    overrides: settings of the dataset and the store, such as "dataset.seed=1".
+    trust: allow a model to import classes of your own, which runs their code.
     """
     sources = list(map(str, models if isinstance(models, list | tuple) else [models]))
     config = compose_config(*with_own_dataset(sources, overrides, trust))

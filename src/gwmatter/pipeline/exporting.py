@@ -17,7 +17,11 @@ from gwmatter.plan import dataset_source, make_recipe
 
 
 def dataset(*overrides: str, out: str | Path | None = None) -> Dataset:
-    """``gwmatter dataset`` from Python. ``out`` is CSV for a table, and HDF5 for maps."""
+    """What a model would be given, as in ``gwmatter dataset``.
+
+    overrides: as in ``train``. The model matters only in whether it is a regressor.
+    out: a file to write it to: CSV for a table, and HDF5 for maps.
+    """
     return export(compose_config(*overrides), None if out is None else Path(out))
 
 

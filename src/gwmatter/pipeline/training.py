@@ -38,7 +38,15 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class Result:
-    """``tables`` are those that the run stores, such as ``held_out``; a skipped job has none."""
+    """A finished training run.
+
+    store, run_id: where it is tracked. Its model is ``runs:/RUN_ID/model``.
+    plan: its config, data and folds.
+    metrics: the held-out scores by name. Some have a 90% interval, in ``_low`` and ``_high``.
+    tables: the DataFrames that it stores, such as ``held_out``.
+    registration: in words, whether the model became a version or the champion.
+    skipped: whether a sweep found the job already done, in which case it has no tables.
+    """
 
     store: Store
     run_id: str
@@ -50,7 +58,10 @@ class Result:
 
 
 def train(*overrides: str) -> Result:
-    """``gwmatter train`` from Python."""
+    """Train, score and register one model, as ``gwmatter train`` does.
+
+    overrides: the command's own, such as "model=lightgbm" or "dataset.events=5000".
+    """
     return run(compose_config(*overrides))
 
 

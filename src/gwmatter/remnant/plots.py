@@ -36,7 +36,10 @@ _CELLS, _BLUR = 160, 8
 
 
 def verdict_figure(verdicts: Mapping[str, Verdict]) -> Figure:
-    """A row for each event, which is keyed by its file's name or by a title."""
+    """The outcomes and the binary, in a row for each of the ``verdicts``.
+
+    Each is keyed by its file's name, or by a title.
+    """
     figure = Figure(figsize=(11, 4.4 * len(verdicts)), layout="constrained")
     rows = figure.subfigures(len(verdicts), squeeze=False)[:, 0]
     for row, (source, verdict) in zip(rows, verdicts.items(), strict=True):

@@ -51,11 +51,16 @@ def predict_each(
     distance_mpc: float | None = None,
     redshift: float | None = None,
 ) -> pd.DataFrame:
-    """What each binary of a DataFrame or a file leaves behind. The arguments are ``predict``'s.
+    """What each binary of a table leaves behind, as a DataFrame with a row for each.
 
-    The answers have a DataFrame's own index. A file's also repeat its binaries, with any other
-    columns of a text table. docs/remnant.md explains them, and ``attrs["assumptions"]`` says how
-    the table was read.
+    binaries: a file, DataFrame or mapping with a row for each binary. It needs two masses in solar
+        masses, or one and the mass ratio, and may have ``lambda_tilde`` and ``chi_eff``.
+    eos, model, label, columns, frame, distance_mpc, redshift: as in ``predict``.
+
+    The columns are each class's probability, ``prompt_low`` and ``prompt_high``, the model's
+    ``mutual_information`` and ``entropy`` in nats, ``outside_training``, ``black_hole_primary`` and
+    ``trusted``. A DataFrame's answers have its index, and a file's repeat its binaries.
+    ``attrs["assumptions"]`` says how the table was read.
     """
     import pandas as pd
     from threadpoolctl import threadpool_limits

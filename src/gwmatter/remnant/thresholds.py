@@ -24,8 +24,12 @@ _USUAL_THRESHOLD = 2.9
 
 @dataclass
 class Threshold:
-    """``threshold_mass`` is the total mass, in solar masses, at which prompt collapse becomes
-    likelier than not. Its interval covers the model's own uncertainty and a set's spread."""
+    """Where prompt collapse becomes likelier than not.
+
+    mass_ratio: the lighter star's mass over the heavier's.
+    threshold_mass: the ``low``, ``median`` and ``high`` total mass, in solar masses. This 90%
+        interval covers the model's own uncertainty, and the spread of a set of equations of state.
+    """
 
     mass_ratio: float
     threshold_mass: Interval
@@ -40,7 +44,12 @@ def threshold(
     *,
     model: str | Path | Model | None = None,
 ) -> list[Threshold]:
-    """At each mass ratio, which may be either way up. ``eos`` and ``model`` are ``predict``'s."""
+    """The threshold mass of prompt collapse at each mass ratio.
+
+    eos: as in ``predict``, but not "none".
+    mass_ratio: one or several, from 0.5 to 1, or their inverses.
+    model: an exported folder or a ``Model``, in place of the shipped one.
+    """
     ensemble = eos_for_threshold(eos)
     ratios = np.array([*mass_ratio] if isinstance(mass_ratio, Iterable) else [mass_ratio], float)
     require(0 < len(ratios) <= _MOST_RATIOS, f"give `mass_ratio` 1 to {_MOST_RATIOS} times")

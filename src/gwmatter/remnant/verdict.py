@@ -25,8 +25,22 @@ from gwmatter.remnant.readers.posteriors.names import Naming
 
 @dataclass
 class Verdict:
-    """docs/remnant.md explains each field. ``answers`` holds the detail for each state of
-    knowledge about the EOS, and ``mock`` is true of a mock or test event."""
+    """What one merger leaves behind. Masses are in solar masses, and intervals hold 90%.
+
+    probabilities, intervals: each class's probability given two neutron stars, and its [low, high].
+    classifiers: the same probabilities, grouped as the merger paper's classifiers A, B and C.
+    prompt_by_eos: the probability of prompt collapse under each state of knowledge of the EOS.
+    ejecta: the ``dynamical`` and ``disc`` masses, each with a ``low``, ``median`` and ``high``.
+    black_hole_primary: the probability that the heavier body is no neutron star.
+    outside_training: the fraction of the answer that is far from every simulation.
+    confidence, entropy, entropy_threshold: the mean probability of the likeliest class; the mean
+        entropy of prompt against not prompt, in nats; and the most of it that is trusted.
+    trusted, doubts: whether the answer is safe to quote, and the reasons if it is not.
+    inputs, samples: the medians of the binary as it was read, and the number of samples.
+    event, mock: an alert's name and classification, and whether it is a mock or test event.
+    model, eos, assumptions: what was used, and every choice that was made for you.
+    answers: the samples and predictions behind ``prompt_by_eos``, from which figures are drawn.
+    """
 
     model: str
     eos: str
@@ -72,10 +86,20 @@ def predict(
     model: str | Path | Model | None = None,
     votes: bool = False,
 ) -> Verdict:
-    """What a merger leaves behind, from a file, a DataFrame of samples, or its masses.
+    """What a merger leaves behind, from its posterior samples, its alert or its masses.
 
-    The arguments are the options of ``gwmatter remnant``; ``model`` is a folder or a loaded model.
-    ``columns`` maps our names to the file's, as in ``{"lambda_1": "love_a", "ignore": ["w"]}``.
+    source: a file, or a DataFrame or mapping with a row for each sample.
+    mass_1, mass_2, chirp_mass: in solar masses, in place of a source. Give two or the last.
+    lambda_tilde, chi_eff: the binary's tidal deformability and effective spin, both dimensionless.
+        Either one replaces the source's own.
+    label: the analysis to read, in a file that has several.
+    columns: our names for the source's columns, as in ``{"lambda_1": "love_a", "ignore": ["w"]}``.
+    tidal_prior: the prior that the deformabilities were drawn from, if the file does not show it.
+    frame: "source" or "detector", for masses whose names do not say.
+    distance_mpc, redshift: either one converts detector-frame masses.
+    eos: "current", "pulsars", "none", the name of an equation of state, or a path to its tables.
+    model: an exported folder or a ``Model``, in place of the shipped one.
+    votes: count each sample's likeliest class, in place of averaging the probabilities.
     """
     own = chosen_ensemble(eos)
     asked, ensembles = "none", {name: load_ensemble(name) for name in KNOWLEDGE}

@@ -43,9 +43,17 @@ def inject(
     dec: float | None = None,
     seed: int = 0,
 ) -> Injection:
-    """Write a copy of each file, or a file a detector, and describe the signal in them.
+    """Add a supernova to strain, and return its slope, distance, SNR, position and ``files``.
 
-    No file is overwritten.
+    strain, channels: files or folders of real strain, as in ``predict``. Each file gets a copy.
+    noise, detectors: in place of strain, a noise curve or its file, and who has 32 s of such noise.
+    bounce: GPS seconds or a UTC time, at the Earth's centre.
+    out: the folder to write to. No file is overwritten.
+    waveform, eos, slope: give one: ``MANIFEST:NAME``, the name of an EOS, or a slope in Hz/s.
+    family: "plain" or "realistic", for the generated signal of an ``eos`` or a ``slope``.
+    distance_kpc, snr: give one. The SNR is the whole network's.
+    ra, dec: the sky position in degrees. By default it is random.
+    seed: draws the signal, the noise, the position and the polarisation angle.
     """
     require(bool(strain) != (noise is not None), "give strain files or `noise`, but not both")
     channels = [channels] if isinstance(channels, str) else channels

@@ -14,7 +14,7 @@ _LABELS = {"xlabel": "time after the bounce (s)", "ylabel": "frequency (Hz)"}
 
 
 def verdict_figure(verdict: Verdict) -> Figure:
-    """The map with the ridge's band and, if there is one, the star's track below it."""
+    """The ``verdict``'s map with the ridge's band and, if there is one, the star's track."""
     figure = Figure(figsize=(8.4, 7.2 if verdict.ridge else 4.8), layout="constrained")
     heights = (1.7, 1) if verdict.ridge else (1,)
     panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]

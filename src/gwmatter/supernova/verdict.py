@@ -39,10 +39,25 @@ _FURTHEST_KPC = 1e6
 
 @dataclass
 class Verdict:
-    """docs/supernova.md explains each field.
+    """What the strain says of one supernova. Intervals are 90%: ``low``, ``median``, ``high``.
 
-    ``map`` is the (frequency, time) likelihood map, and ``lost`` marks its columns that no detector
-    has. ``class_slopes`` is the slope in Hz/s that each EOS stands for.
+    detected, false_alarm_probability: whether noise scores as highly under 1% of the time, and how
+        often it does. At ``false_alarm_floor`` that probability is an upper limit.
+    snr: the network signal-to-noise ratio, estimated from the excess energy.
+    map: (74 frequencies, 112 times) energy, from 43 to 1,600 Hz and -0.19 to 1.55 s. Noise is 1.
+    lost: (112,) marks the map's columns that no detector has.
+    energy: the interval of the emitted energy in solar masses, if a distance was given.
+    model, assumptions: what was used, and every choice that was made for you.
+
+    The rest are None or empty unless the data show a rising ridge.
+
+    ridge: lists of ``time`` in seconds after the bounce, and of the frequency's interval in Hz.
+    mass_over_radius_squared: the same for the proto-neutron star, in solar masses per km².
+    slope, ridge_start_hz: the slope's interval in Hz/s, and the ridge's frequency at 0.1 s.
+    bounce_offset: how many seconds later the bounce seems to be, if the given time does not fit.
+    probabilities: of each EOS, for any star and any simulation code.
+    probabilities_same_star: the same, for a star like those of the training set.
+    fits_no_eos, class_slopes: whether the slope suits none of them, and each one's in Hz/s.
     """
 
     model: str
@@ -96,11 +111,14 @@ def predict(
 ) -> Verdict:
     """Whether a supernova is in the strain and, if so, what its ridge says of the star.
 
-    ``strain`` is a path or a gwpy ``TimeSeries``, a list of them, or a mapping from detector to
-    series. ``bounce`` is GPS seconds or UTC, at the Earth's centre. ``ra`` and ``dec`` are in
-    degrees. With ``distance_kpc`` the verdict has the emitted energy. ``channels`` names the strain
-    in files that have several channels. Each model is a folder or a loaded one: the classifier of
-    equations of state, the estimator of the ridge or its slope, and the search.
+    strain: a file, a folder or a gwpy ``TimeSeries``; a list of them; or a mapping from detector to
+        series. It is calibrated strain at 4,096 Hz or more, unbroken for 12 s around the bounce.
+    bounce: GPS seconds or a UTC time, at the Earth's centre, to within 20 ms.
+    ra, dec: the sky position in degrees, which lets the search reach further.
+    distance_kpc: the distance, which is needed only for the emitted energy.
+    channels: the names of the strain channels, in files that have several.
+    model, slope_model, search_model: exported folders or ``Model``s, in place of the shipped
+        classifier of equations of state, estimator of the ridge or its slope, and search.
     """
     check_sky(ra, dec)
     require(

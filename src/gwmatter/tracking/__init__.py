@@ -24,7 +24,12 @@ for _name, _value in {
 
 
 def load_model(uri: str, *, tracking_uri: str | None = None, trust: bool = False) -> Model:
-    """Fetch ``models:/NAME@champion``, ``models:/NAME/VERSION`` or ``runs:/ID/model``."""
+    """Fetch a model from a store.
+
+    uri: ``models:/NAME@champion``, ``models:/NAME/VERSION`` or ``runs:/ID/model``.
+    tracking_uri: the store. By default it is ``MLFLOW_TRACKING_URI``, or else ``./mlruns``.
+    trust: allow the model to import classes of your own, which runs their code.
+    """
     from gwmatter.tracking.registry import fetch
     from gwmatter.tracking.store import open_store, store_faults
 

@@ -27,9 +27,17 @@ _USUAL_OPTIONS = {"width": 32, "dropout": 0.0}
 
 
 class NetworkEstimator(MapEstimator):
-    """``network`` is the dotted path of an ``nn.Module``, built with ``shape``, ``outputs`` and
-    whatever ``options`` holds. ``width`` and ``dropout``, if set, are two such options.
-    ``precision`` is auto, 32 or bf16."""
+    """Trains a network on (row, channel, frequency, time) maps.
+
+    network: the dotted path of an ``nn.Module``, which is built with ``shape`` and ``outputs``.
+    options, width, dropout: its other arguments. The last two are passed only if they are set.
+    learning_rate, weight_decay: AdamW's. The rate warms up, holds, and then falls to zero.
+    batch_size, max_epochs: the rows in a step, and the length of that schedule.
+    patience: how many epochs without a lower validation loss end the training.
+    accelerator, precision: "auto", "cpu" or "cuda"; and "auto", 32 or "bf16".
+    skip_easy_rows: show a row less often once it is learnt, and weight it more to make up for it.
+    random_state: seeds the weights and the batches.
+    """
 
     _probe_outputs = 3
 
@@ -120,6 +128,8 @@ class NetworkEstimator(MapEstimator):
 
 
 class NetworkClassifier(StoredClassifier, NetworkEstimator):
+    """Predicts (row, class) probabilities, calibrated by a temperature on the validation rows."""
+
     def fit(
         self,
         X: np.ndarray,
