@@ -37,7 +37,7 @@ from gwmatter.remnant.readers.posteriors.names import Naming
 if TYPE_CHECKING:
     import pandas as pd
 
-_ROWS_AT_ONCE = 1000
+_ROWS_AT_ONCE, _SCRATCH_BYTES = 1000, 30_000_000
 
 
 def predict_each(
@@ -85,6 +85,8 @@ def predict_each(
         others = read_others(path, naming, MAX_BINARIES) if path else {}
 
     step, pieces = _ROWS_AT_ONCE // draws_each(ensemble), []
+    # Having freed a block this large, glibc reuses the pieces' memory and does not map it afresh.
+    np.empty(_SCRATCH_BYTES, np.uint8)
     # The matrices are small, and threads would spend their time waiting for each other.
     with threadpool_limits(1):
         for start in progress(range(0, len(table), step), "binaries"):
