@@ -38,6 +38,8 @@ def short_overrides(config: Config) -> list[str]:
         if key not in _LEFT_OUT_OF_NAMES:
             word = key.rpartition(".")[2]
             files = re.sub(r"[^,\[]*/(?=[^,\]])", "", value)
+            # In a sweep, Hydra escapes characters such as a colon.
+            files = re.sub(r"\\(.)", r"\1", files)
             shown.append(f"{word if endings[word] < 2 else key}={files}")
     return shown
 

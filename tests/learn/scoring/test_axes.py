@@ -4,6 +4,7 @@ import pytest
 
 from gwmatter.learn.dataset import Dataset
 from gwmatter.learn.scoring.axes import held_out_table, scores_along, surprises
+from gwmatter.learn.scoring.curves import axes_figure
 from gwmatter.learn.scoring.held_out import gather
 
 SNR = [10.5, 11.0, 12.0, 13.0, 14.0, 31.0, 32.0, 33.0, 34.0, 45.0]
@@ -34,3 +35,16 @@ def test_the_most_surprising_rows_come_first():
     worst = surprises(*table_and_data(), count=2)
     assert worst[["id", "x", "target"]].to_numpy().tolist() == [["d", 13, "p"], ["b", 11, "p"]]
     assert worst["probability"].tolist() == pytest.approx([0.1, 0.2])
+
+
+def test_each_panel_has_its_label_under_it_and_a_constant_axis_has_none():
+    rng = np.random.default_rng(0)
+    columns = {name: rng.uniform(1, 100, 500) for name in ("loss", "snr", "distance_kpc")}
+    table = pd.DataFrame(columns).assign(id=range(500), fixed=1.0, target="a", p_a=1.0)
+    scores = scores_along(table.assign(answered=True), ["snr", "fixed", "distance_kpc"])
+    figure = axes_figure(scores, "log_loss")
+    figure.draw_without_rendering()
+    assert [axes.get_xlabel() for axes in figure.axes] == ["network SNR", "distance (kpc)"]
+    for axes in figure.axes:
+        panel, label = axes.get_window_extent(), axes.xaxis.label.get_window_extent()
+        assert panel.x0 < label.x0 < label.x1 < panel.x1 and 0 < label.y0 < panel.y0

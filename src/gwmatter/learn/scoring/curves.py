@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter, MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from gwmatter.learn.interface.contracts import Curve
 from gwmatter.learn.scoring.plots import PANEL_INCHES, add_panel, as_text, one_panel
@@ -22,8 +22,9 @@ _CURVES = {
 
 
 def axes_figure(scores: pd.DataFrame, loss_name: str) -> Figure:
-    """A panel for each axis of ``scores_along``."""
+    """A panel for each axis of ``scores_along``, but for those with one value if others vary."""
     parts = list(scores.groupby("axis", sort=False))
+    parts = [(axis, part) for axis, part in parts if len(part) > 1] or parts
     figure = Figure(figsize=(PANEL_INCHES[0] * len(parts), PANEL_INCHES[1]))
     for k, (axis, part) in enumerate(parts):
         is_number = "loss_low" in part and part["loss_low"].notna().any()
@@ -102,4 +103,5 @@ def _margins(runs: pd.DataFrame, name: str) -> np.ndarray:
 def _logarithmic(axes: Axes) -> None:
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
+    axes.xaxis.set_minor_locator(LogLocator(subs=(2, 5)))
+    axes.xaxis.set_minor_formatter("{x:g}")

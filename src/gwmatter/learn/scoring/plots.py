@@ -115,7 +115,8 @@ def example_maps(data: Dataset) -> Figure:
             image = np.asarray(data.inputs)[row, 0].astype(float)
             axes.imshow(image, "magma", origin="lower", aspect="auto", extent=extent or None)
             label = data.classes[data.labels[row]] if data.classes else f"{data.targets[row]:.4g}"
-            about = [f"{axis} {data.rows[axis].iloc[row]:.3g}" for axis in data.axes[:1]]
+            known = data.rows[list(data.axes[:1])].iloc[row].dropna()
+            about = [f"{axis} {value:.3g}" for axis, value in known.items()]
             axes.set_title(as_text(", ".join([label, *about])), size=9)
     for label, name in zip((figure.supylabel, figure.supxlabel), data.coordinates, strict=False):
         label(name, size=10)
@@ -160,6 +161,6 @@ def add_panel(
     width, height = (0.96 - left) / count, 0.92 - bottom
     axes = figure.add_axes(((place + left) / count, bottom, width, height), xlabel=x, ylabel=y)
     axes.set_title(title, y=1)
-    axes.xaxis.set_label_coords((place + left) / count + width / 2, 0.055, figure.transFigure)
-    axes.yaxis.set_label_coords((place + 0.045) / count, bottom + height / 2, figure.transFigure)
+    axes.xaxis.set_label_coords(0.5, (0.055 - bottom) / height)
+    axes.yaxis.set_label_coords((0.045 - left) / (0.96 - left), 0.5)
     return axes
