@@ -1,5 +1,7 @@
 """What is no supernova, and the opening burst that looks so like it."""
 
+import re
+
 import lalsimulation
 import numpy as np
 import pytest
@@ -53,7 +55,8 @@ def test_a_burst_at_the_bounce_needs_two_detectors(snr):
     assert predict(strain_with(burst(0.03), snr), BOUNCE).detected
     for detectors in (["H1", "L1"], ["H1"]):
         verdict = predict(strain_with(burst(0.03), snr, detectors, struck=["H1"]), BOUNCE)
-        assert not verdict.detected and "H1 has a short transient" in " ".join(verdict.assumptions)
+        said = " ".join(verdict.assumptions)
+        assert not verdict.detected and re.search("H1 (has a short transient|is left out)", said)
 
 
 @pytest.mark.parametrize(

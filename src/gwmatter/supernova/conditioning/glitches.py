@@ -65,7 +65,8 @@ def glitch_columns(
     for event, detector, column in np.argwhere(is_peak):
         box = ratio[event, detector, column].argmax()
         width, band = boxes[box]
-        is_early = LONG.map_times[0] <= times[column] < RIDGE_START
+        # With no other detector to contradict it, an early glitch would pass for an opening burst.
+        is_early = len(detectors) == 1 and LONG.map_times[0] <= times[column] < RIDGE_START
         if not is_early and _is_flicker(excess[event, detector], column, width):
             continue
         snr = np.sqrt(inside[event, detector, column, box] * ENERGY_PER_PIXEL)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from gwmatter.learn.model import NORMAL_POINTS, QUANTILES
-from gwmatter.supernova.conditioning.maps import ENERGY_PER_PIXEL, box_variance
+from gwmatter.supernova.conditioning.maps import ENERGY_PER_PIXEL, ROW_OVERLAP, box_variance
 from gwmatter.supernova.measurement.beliefs import (
     BOUNCE_LATE,
     RIDGE_HZ,
@@ -30,8 +30,8 @@ _FEWEST_COLUMNS = 6
 _ENDS_AT = 0.3
 # How many times as much energy the track must hold as the same one run backwards.
 _LEAST_CONTRAST = 1.5
-# A slope whose interval spans this factor is known no better than before the data were seen.
-_WIDEST_INTERVAL = 5
+# In standard deviations. After a burst with no ridge, noise gives a track as much one time in 15.
+_LEAST_SIGNIFICANCE = 4.3
 # The relation was fitted to one code. Others differ from it by about this fraction.
 CODE_SCATTER = 0.15
 
@@ -69,15 +69,16 @@ def measure_ridge(scan: Scan, tracker: TrackedRidge) -> Ridge | None:
     slope, rising, late, knots = (each[0] for each in tracker.beliefs(on.map[None, None]))
     curve = PchipInterpolator(KNOT_TIMES, quantiles(knots, RIDGE_HZ))
     frequency = np.sort(curve(np.maximum(LONG.map_times, KNOT_TIMES[0])), axis=1)
-    shown = _shown(on, frequency)
+    deviations = _deviations(on, frequency[:, 1])
+    shown = _shown(on, frequency[:, 1], deviations)
     if rising < _LEAST_RISING or shown.stop - shown.start < _FEWEST_COLUMNS:
         return None
-    if not _outshines_its_mirror(on, frequency[:, 1], shown):
+    significance = deviations[shown].sum() / np.sqrt(box_variance(1, shown.stop - shown.start))
+    if significance < _LEAST_SIGNIFICANCE or not _outshines_its_mirror(on, frequency[:, 1], shown):
         return None
     points, is_wrong = quantiles(slope[None], SLOPES)[0], np.abs(BOUNCE_LATE) > 0.01
     if late[~is_wrong].sum() > _LEAST_RIGHT_BOUNCE:
-        is_measured = points[2] < _WIDEST_INTERVAL * points[0]
-        return Ridge(frequency, shown, points, None) if is_measured else None
+        return Ridge(frequency, shown, points, None)
     # The slope is measured again from where the bounce seems to be, and its interval holds both.
     seconds = float(BOUNCE_LATE[(late * is_wrong).argmax()].round(2))
     low, median, high = tracker.predict(scan.at_bounce(seconds).map[None, None])[0]
@@ -114,12 +115,17 @@ def _near(hertz: np.ndarray) -> np.ndarray:
     return np.exp(-0.5 * ((LONG.map_frequencies[:, None] - hertz) / _NEAR_HZ) ** 2)
 
 
-def _shown(on: Scan, frequency: np.ndarray) -> slice:
+def _deviations(on: Scan, hertz: np.ndarray) -> np.ndarray:
+    """(time,) excess energy along a track, in standard deviations of noise."""
+    near = _near(hertz)
+    spread = np.sqrt((1 + ROW_OVERLAP) * (near**2).sum(axis=0)) + 1e-9
+    return (near * (on.map - 1)).sum(axis=0) / spread
+
+
+def _shown(on: Scan, hertz: np.ndarray, deviations: np.ndarray) -> slice:
     """The run of columns with the most evidence for energy along the track."""
-    near = _near(frequency[:, 1])
-    spread = np.sqrt(box_variance(100, 1) / 100 * (near**2).sum(axis=0)) + 1e-9
-    deviations = np.minimum((near * (on.map - 1)).sum(axis=0) / spread, _LOUDEST_COLUMN)
-    barred = (LONG.map_times < RIDGE_START) | (frequency[:, 1] > LONG.map_frequencies[-1])
+    deviations = np.minimum(deviations, _LOUDEST_COLUMN)
+    barred = (LONG.map_times < RIDGE_START) | (hertz > LONG.map_frequencies[-1])
 
     def best_run(needed: float) -> slice:
         evidence = np.where(barred, -_LOUDEST_COLUMN, (deviations - needed) * ~on.lost)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from gwmatter.supernova.conditioning.maps import box_variance
+from gwmatter.supernova.conditioning.maps import COLUMN_OVERLAP, ROW_OVERLAP
 from gwmatter.supernova.search.scan import Scan
 
 # Pixels are smoothed over this many rows and columns. Those this far above noise are the excess.
@@ -19,8 +19,8 @@ def lone_detector(on: Scan) -> int | None:
     loud = smooth * (smooth > _LOUD_EXCESS)
     index = int(loud.sum(axis=(1, 2)).argmax())
     weights = loud[index] / (1 + loud[index]) * on.live[..., None]
-    # Far from a box's edges, this is what the pixels' overlap does to the variance of a sum.
-    spread = np.sqrt(box_variance(100, 100) / 100**2 * (weights**2).sum(axis=(1, 2)))
+    # Neighbouring pixels overlap, which adds to the variance of their sum.
+    spread = np.sqrt((1 + ROW_OVERLAP) * (1 + COLUMN_OVERLAP) * (weights**2).sum(axis=(1, 2)))
     others = (np.arange(len(excess)) != index) & (spread > spread[index] / 2)
     if not others.any():
         return None
