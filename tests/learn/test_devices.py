@@ -34,7 +34,7 @@ def test_workers_take_gpus_in_turn_and_keep_large_data_on_the_host(
 
 @pytest.mark.slow
 def test_each_worker_knows_its_place():
-    workers = Workers(2)
+    workers = Workers(2, [])
     for name in "ab":
         workers.add((name, partial(system, f"sleep 1; echo ${WORKER} > {name}")))
     workers.finish()
