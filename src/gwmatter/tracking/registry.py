@@ -20,7 +20,6 @@ from gwmatter.tracking.runs import DESCRIPTION, MODEL_ID, as_markdown, folder_of
 from gwmatter.tracking.store import Store
 
 CHAMPION = "champion"
-# The tag of a run that can make no champion, whatever its split.
 # Tags whose text says why a run cannot be a champion. Stores have them under these names.
 GUESSING, OPTIMISTIC = "guessing", "flaw"
 _NAME = r"\w[\w.\-]{0,99}"

@@ -1,7 +1,5 @@
 """What is no supernova, and the opening burst that looks so like it."""
 
-import re
-
 import lalsimulation
 import numpy as np
 import pytest
@@ -55,8 +53,9 @@ def test_a_burst_at_the_bounce_needs_two_detectors(snr):
     assert predict(strain_with(burst(0.03), snr), BOUNCE).detected
     for detectors in (["H1", "L1"], ["H1"]):
         verdict = predict(strain_with(burst(0.03), snr, detectors, struck=["H1"]), BOUNCE)
-        said = " ".join(verdict.assumptions)
-        assert not verdict.detected and re.search("H1 (has a short transient|is left out)", said)
+        # A faint burst passes for a flicker of the ridge, until the other detector contradicts it.
+        said = "H1 is left out" if snr == 10 and "L1" in detectors else "H1 has a short transient"
+        assert not verdict.detected and said in " ".join(verdict.assumptions)
 
 
 @pytest.mark.parametrize(
