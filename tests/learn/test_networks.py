@@ -75,6 +75,17 @@ def test_a_final_fit_that_is_far_worse_than_its_folds_is_an_error():
         check_final_fit(guessing, data, HeldOut(data, 0.1 + 0.8 * data.targets, np.zeros(20)))
 
 
+def test_a_final_fit_is_not_blamed_for_rows_that_are_harder_than_the_held_out_ones():
+    labels = (np.arange(20) >= 16).astype(int)
+    rows = pd.DataFrame({"id": range(20), "group": 0, "answered": True})
+    data = Dataset("test", np.zeros((20, 1, 2, 2)), np.eye(2, dtype=bool)[labels], ("a", "b"), rows)
+    # Its loss is 0.22 on the commoner class, and 0.50 on all rows.
+    model, easy = Recipe(DummyClassifier()).fit(data), data.take(np.arange(5))
+    check_final_fit(model, data, HeldOut(easy, np.tile([0.8, 0.2], (5, 1)), np.zeros(5)))
+    with pytest.raises(InputError, match=r"loss of 0\.223"):
+        check_final_fit(model, data, HeldOut(easy, np.tile([0.99, 0.01], (5, 1)), np.zeros(5)))
+
+
 def test_networks_import_without_the_tracking_stack():
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['hydra', 'mlflow', 'lightgbm', "

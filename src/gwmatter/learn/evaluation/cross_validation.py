@@ -115,11 +115,13 @@ def check_final_fit(model: Model, data: Dataset, held_out: HeldOut) -> None:
     """The final model has no held-out rows, so a network that diverged would pass unnoticed."""
     if data.is_table:
         return
-    rows = data.take(np.random.default_rng(0).permutation(len(data))[:2000])
+    # On the same rows, since a few hard ones can double the mean loss of a small set.
+    some = held_out.take(np.random.default_rng(0).permutation(len(held_out.data))[:2000])
+    rows = data.take(pd.Index(data.rows["id"]).get_indexer(some.data.rows["id"]))
     own = np.nanmean(row_losses(rows, model.predict(rows.inputs)))
-    expected = np.nanmean(row_losses(held_out.data, held_out.predictions))
+    expected = np.nanmean(row_losses(rows, some.predictions))
     if own > 1.5 * expected + 0.1:
         raise Diverged(
-            f"the final fit has a loss of {own:.3g} on its own rows, where the folds had "
-            f"{expected:.3g} on unseen ones; lower the learning rate or change the seed"
+            f"the final fit has a loss of {own:.3g} on rows that it learnt, where folds that had "
+            f"not seen them had {expected:.3g}; lower the learning rate or change the seed"
         )
