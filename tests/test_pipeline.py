@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hydra.utils import instantiate
 from sklearn.dummy import DummyClassifier
+from sklearn.tree import DecisionTreeClassifier
 from support import QUICK, QUICK_MAPS, all_runs
 
 from gwmatter import pipeline
@@ -109,6 +110,7 @@ def test_tuning_a_network_prunes_logs_curves_and_registers(store):
     result = pipeline.train(
         *QUICK_MAPS,
         "model.estimator.width=4",
+        "model.estimator.learning_rate=0.0002",
         "trainer.batch_size=16",
         "tune=optuna",
         "tune.trials=7",
@@ -116,7 +118,8 @@ def test_tuning_a_network_prunes_logs_curves_and_registers(store):
     assert 0 < result.metrics["tune_pruned"] < 7
     assert len(store.client.get_metric_history(result.run_id, "validation_loss")) == 2
     params = store.client.get_run(result.run_id).data.params
-    assert params["model.learning_rate"] == params["tuned.learning_rate"] != "0.003"
+    assert params["model.learning_rate"] == params["tuned.learning_rate"] != "0.0002"
+    assert result.tables["trials"]["params_learning_rate"][0] == 0.0002
     assert {"figures/loss_curves.png", "figures/inputs.png"} <= artifacts(result)
     assert load_model("models:/supernova/1").about["run"] == result.run_id
 
@@ -223,6 +226,30 @@ def test_a_trial_that_predicts_nan_fails_and_the_study_goes_on():
     assert tuning_report(study).metrics["tune_failed"] == 1
     with pytest.raises(InputError, match="NaN in every trial"):
         Tuner("grid", space={"power": [2, 3]}).search(Recipe(Fragile()), data)
+
+
+@pytest.mark.parametrize(
+    ("entry", "holds"),
+    [
+        ({"low": 1, "high": 900}, True),
+        ({"low": 1, "high": 900, "step": 31}, False),
+        ({"low": 30, "high": 900}, False),
+        ([*range(5, 100)], True),
+        ([5, 10], False),
+    ],
+)
+def test_the_first_trial_has_the_models_own_setting_if_the_space_holds_it(entry, holds):
+    recipe = Recipe(DecisionTreeClassifier(min_samples_leaf=20))
+    space = {"min_samples_leaf": entry, "max_depth": {"low": 1, "high": 4}}
+    guided, blind = (
+        [
+            t.params
+            for t in Tuner("optuna", 2, 2, space, first).search(recipe, Mergers().load()).trials
+        ]
+        for first in (True, False)
+    )
+    assert blind[0]["min_samples_leaf"] != 20
+    assert guided == [blind[0] | ({"min_samples_leaf": 20} if holds else {}), blind[1]]
 
 
 def test_a_new_version_keeps_the_supernova_benchmark():

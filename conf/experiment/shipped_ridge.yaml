@@ -14,4 +14,4 @@ split:
 trainer:
   max_epochs: 3
   batch_size: 32
-  skip_easy_rows: false
+  optimizer: adamw

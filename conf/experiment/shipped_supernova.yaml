@@ -20,4 +20,4 @@ split:
 trainer:
   max_epochs: 2
   batch_size: 64
-  skip_easy_rows: false
+  optimizer: adamw

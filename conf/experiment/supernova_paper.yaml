@@ -13,5 +13,7 @@ dataset:
 split:
   repeats: 30
 trainer:
-  skip_easy_rows: false
+  optimizer: adamw
+  max_epochs: 12
+  batch_size: 128
   patience: 4

@@ -9,4 +9,4 @@ dataset:
 trainer:
   max_epochs: 5
   batch_size: 64
-  skip_easy_rows: false
+  optimizer: adamw

@@ -3,3 +3,4 @@ _target_: gwmatter.learn.tuning.Tuner
 method: optuna
 trials: 15
 folds: 3
+own_first: true # the first trial has the model's own settings

@@ -1,12 +1,10 @@
 """Training and tuning the paper's CNN, beside plain Lightning and Optuna."""
 
-import time
-
 import numpy as np
 import optuna
-from experiments.benchmarks.baselines import lightning_cnn, optuna_lightning
+from experiments.benchmarks import race
+from experiments.benchmarks.baselines import optuna_lightning
 from experiments.pages import markdown
-from sklearn.base import clone
 
 from gwmatter.config import compose_config
 from gwmatter.learn.devices import device_for, has_fast_bf16
@@ -17,14 +15,14 @@ from gwmatter.supernova.dataset import Supernovae
 
 # At the first distance nearly every event is easy to classify, and at the second far fewer are.
 DISTANCES_KPC = (1, 5)
-EPOCHS, TRIALS, SEEDS = 12, 10, range(3)
-PRECISIONS = {"32": "32-true"} | (
-    {"bf16": "bf16-mixed"} if has_fast_bf16(device_for("auto")) else {}
-)
+TRIALS, TUNING_SEEDS, TRAINING_SEEDS = 10, range(5), range(2)
+PRECISIONS = ["32", "bf16"] if has_fast_bf16(device_for("auto")) else ["32"]
+# Which trial has the very best loss is mostly luck, so one this close to it is timed too.
+NEARLY = 1.05
 
 
 def detected(events, distance_kpc):
-    data = Supernovae(events=events, distance_kpc=distance_kpc, seed=7).load()
+    data = Supernovae(events=events, distance_kpc=distance_kpc, seed=8).load()
     return data.take(np.flatnonzero(data.answered))
 
 
@@ -36,26 +34,13 @@ def cnn(seed=0):
 def training():
     estimator, rows = cnn()[0].estimator, []
     for distance in DISTANCES_KPC:
-        data = detected(16_000, distance)
-        (train, test), (labels, truth) = (np.split(a, [10_000]) for a in (data.inputs, data.labels))
-        # Neither side should pay for starting Lightning.
-        lightning_cnn.fit_and_predict(train[:300], labels[:300], test[:2], 1)
-        for precision, theirs in PRECISIONS.items():
-            start, ours = time.perf_counter(), clone(estimator).set_params(precision=precision)
-            accuracy = np.mean(ours.fit(train, labels).predict(test) == truth)
-            seconds = time.perf_counter() - start
-            rows.append([distance, precision, f"{seconds:.1f} s, {accuracy:.3f}"])
-            for fast in (True, False):
-                start = time.perf_counter()
-                said = lightning_cnn.fit_and_predict(train, labels, test, EPOCHS, theirs, fast)
-                taken = time.perf_counter() - start
-                rows[-1] += [
-                    f"{taken:.1f} s, {np.mean(said == truth):.3f}",
-                    f"{taken / seconds:.1f}",
-                ]
-    header = ["kpc", "precision", "gwmatter", "Lightning with its fast options", "times faster"]
-    header += ["Lightning's defaults", "times faster"]
-    return {"Training on 10,000 maps for 12 epochs: time and accuracy": markdown(header, rows)}
+        data = detected(24_000, distance)
+        sides = [(data.inputs[part], data.labels[part]) for part in np.s_[:10_000, 10_000:]]
+        for precision in PRECISIONS:
+            own = race.race(estimator, *sides, precision, TRAINING_SEEDS)
+            rows += [[distance, precision, *row] for row in own]
+    table = markdown(["kpc", "precision", *race.HEADER], rows)
+    return {"Training on 10,000 maps, to the same accuracy": table}
 
 
 def seconds_to(study, loss):
@@ -70,23 +55,25 @@ def whole_seconds(study):
 
 
 def tuning():
-    rows, precision = [], [*PRECISIONS.values()][-1]
+    rows, precision = [], race.PRECISIONS[PRECISIONS[-1]]
     for distance in DISTANCES_KPC:
         data, ratios = detected(6000, distance), []
-        for seed in SEEDS:
+        for seed in TUNING_SEEDS:
             recipe, space = cnn(seed)
             tuner = Tuner("optuna", TRIALS, space=space)
             ours = tuner.search(recipe, data)
             # The rows on which gwmatter scores its trials.
             aside = validation_mask(data.labels, data.groups, 1 / tuner.folds, seed)
             sides = [(data.inputs[side], data.labels[side]) for side in (~aside, aside)]
-            theirs = optuna_lightning.tune(*sides, TRIALS, precision, seed)
-            loss = max(ours.best_value, theirs.best_value)
-            times = [seconds_to(study, loss) for study in (ours, theirs)]
-            ratios.append(times[1] / times[0])
-            wholes = [f"{s.best_value:.3f} in {whole_seconds(s):.0f} s" for s in (ours, theirs)]
-            rows.append([distance, seed, *wholes, *(f"{t:.1f}" for t in (*times, ratios[-1]))])
-        rows.append([distance, "geometric mean", *[""] * 4, f"{np.exp(np.log(ratios).mean()):.1f}"])
+            studies = ours, optuna_lightning.tune(*sides, TRIALS, precision, seed)
+            loss = max(study.best_value for study in studies)
+            times = np.array([[seconds_to(s, k * loss) for s in studies] for k in (1, NEARLY)])
+            ratios.append(times[:, 1] / times[:, 0])
+            wholes = [f"{s.best_value:.3f} in {whole_seconds(s):.0f} s" for s in studies]
+            races = [f"{slow / fast:.1f} ({fast:.1f} s, {slow:.1f} s)" for fast, slow in times]
+            rows.append([distance, seed, *wholes, *races])
+        means = np.exp(np.log(ratios).mean(axis=0))
+        rows.append([distance, "geometric mean", "", "", *(f"{mean:.1f}" for mean in means)])
     header = ["kpc", "seed", "gwmatter's best loss", "the baseline's"]
-    header += ["seconds to the loss that both reach", "the baseline's", "times faster"]
+    header += ["times sooner at the loss that both reach", f"within {NEARLY - 1:.0%} of it"]
     return {f"Tuning on 6,000 events, in {TRIALS} trials": markdown(header, rows)}

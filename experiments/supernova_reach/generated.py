@@ -36,7 +36,8 @@ def events(noise, *overrides):
 
 def tuned(*method):
     """Optuna's settings for a network, found on events that no score below uses."""
-    search = ("tune=optuna", "tune.trials=8", "dataset.events=8000", "dataset.seed=1")
+    search = ("tune=optuna", "tune.trials=8", "tune.own_first=false")
+    search += ("dataset.events=8000", "dataset.seed=1")
     (run,) = sweep("supernova_reach", "experiment=supernova_reach", *method, *search)
     best = {
         k.removeprefix("tuned."): v for k, v in run.data.params.items() if k.startswith("tuned.")

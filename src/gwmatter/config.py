@@ -27,7 +27,7 @@ _FIRST_NETWORK_DEFAULTS: dict[str, object] = {
     "patience": 4,
     "accelerator": "auto",
     "precision": "auto",
-    "skip_easy_rows": False,
+    "optimizer": "adamw",
 }
 # Names and paths, in which 1.10 is not 1.1.
 _TEXT_KEYS = (
@@ -113,6 +113,8 @@ def upgraded(stored: Config) -> Config:
     # It drew each repeat from the seed plus the repeat's number.
     if split.get("seed") and split.get("repeats", 1) != 1:
         split |= {"seed": 0, "offset": split["seed"]}
+    if config["tune"]:
+        config["tune"]["own_first"] = False
     _add_first_network_defaults(config["model"])
     return config
 

@@ -13,9 +13,17 @@ pytestmark = pytest.mark.release
 
 # In the first release, these final models left out the rows that stopped them.
 STOPPED_EARLY = ("lightgbm", "skops", "tuned", "cnn", "slope")
-# The changelog's upgrade steps, for the first release's rows, default model and epochs.
-FIRST_ROWS, EVERY_ROW = "dataset.path=embedded:mergers", "trainer.skip_easy_rows=false"
-UPGRADES = {"default": f"{FIRST_ROWS} model=average", "cnn": EVERY_ROW, "slope": EVERY_ROW}
+# The changelog's upgrade steps, for the first release's rows, default model, training and tuning.
+FIRST_ROWS, ADAMW = (
+    "dataset.path=embedded:mergers",
+    "trainer.optimizer=adamw trainer.batch_size=128",
+)
+UPGRADES = {
+    "default": f"{FIRST_ROWS} model=average",
+    "tuned": f"{FIRST_ROWS} tune.own_first=false",
+    "cnn": ADAMW,
+    "slope": ADAMW,
+}
 OTHER_FOLDS = pytest.mark.xfail(
     raises=AssertionError,
     strict=True,

@@ -9,7 +9,6 @@ import torch
 from torch import nn
 from torch.utils.data import BatchSampler, DataLoader, RandomSampler, TensorDataset
 
-BATCH = 128
 QUIET = dict.fromkeys(
     ["logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"], False
 )
@@ -44,19 +43,22 @@ class Classifier(lightning.LightningModule):
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps)
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
 
+    @torch.no_grad()
+    def predict(self, maps):
+        network, parts = self.network.eval(), torch.tensor(maps).float().split(256)
+        return torch.cat([network(part) for part in parts]).argmax(dim=1).numpy()
 
-def loader(maps, labels, fast=True):
+
+def loader(maps, labels, batch, fast=True):
     rows = TensorDataset(torch.tensor(maps).float(), torch.tensor(labels))
     if fast:
-        return DataLoader(rows, None, sampler=BatchSampler(RandomSampler(rows), BATCH, False))
-    return DataLoader(rows, BATCH, shuffle=True)
+        return DataLoader(rows, None, sampler=BatchSampler(RandomSampler(rows), batch, False))
+    return DataLoader(rows, batch, shuffle=True)
 
 
-def fit_and_predict(train, labels, test, epochs, precision="32-true", fast=True, seed=0):
+def fit(maps, labels, precision, epochs, batch, rate=0.006, fast=True, seed=0):
     torch.manual_seed(seed)
-    model, options = Classifier(fast), {"barebones": True} if fast else QUIET
+    model, options = Classifier(fast, rate), {"barebones": True} if fast else QUIET
     trainer = lightning.Trainer(max_epochs=epochs, precision=precision, devices=1, **options)
-    trainer.fit(model, loader(train, labels, fast))
-    with torch.no_grad():
-        network, parts = model.network.eval(), torch.tensor(test).float().split(256)
-        return torch.cat([network(part) for part in parts]).argmax(dim=1).numpy()
+    trainer.fit(model, loader(maps, labels, batch, fast))
+    return model

@@ -1,7 +1,7 @@
 """Tune the paper's CNN with Optuna and Lightning, with early stopping and pruning.
 
-It has the same sampler, pruner and ranges as gwmatter. A trial's value is the lowest loss that any
-of its epochs had on the validation rows.
+It has the same sampler, pruner and ranges as gwmatter, and starts from its own best-known settings
+too. A trial's value is the lowest loss that any of its epochs had on the validation rows.
 """
 
 import optuna
@@ -9,6 +9,9 @@ import pytorch_lightning as lightning
 import torch
 from experiments.benchmarks.baselines.lightning_cnn import QUIET, Classifier, loader
 from pytorch_lightning.callbacks import EarlyStopping
+
+# The shortest schedule that lost no accuracy on other events.
+EPOCHS, BATCH = 8, 64
 
 
 class Pruning(lightning.Callback):
@@ -25,7 +28,7 @@ class Pruning(lightning.Callback):
 
 def tune(train, validation, trials, precision, seed):
     """``train`` and ``validation`` are each maps and labels."""
-    loaders = loader(*train), loader(*validation)
+    loaders = loader(*train, BATCH), loader(*validation, 256)
 
     def objective(trial):
         torch.manual_seed(seed)
@@ -35,7 +38,7 @@ def tune(train, validation, trials, precision, seed):
         )
         stopping = EarlyStopping("validation_loss", patience=6)
         lightning.Trainer(
-            max_epochs=12,
+            max_epochs=EPOCHS,
             precision=precision,
             devices=1,
             callbacks=[stopping, Pruning(trial)],
@@ -48,5 +51,6 @@ def tune(train, validation, trials, precision, seed):
         sampler=optuna.samplers.TPESampler(n_startup_trials=6, seed=seed),
         pruner=optuna.pruners.MedianPruner(n_startup_trials=2),
     )
+    study.enqueue_trial({"learning_rate": 0.006, "dropout": 0.2})
     study.optimize(objective, trials)
     return study

@@ -2,11 +2,10 @@
 
 import platform
 import time
-from functools import partial
 
 import numpy as np
 import torch
-from experiments.benchmarks.baselines.lightning_cnn import fit_and_predict
+from experiments.benchmarks import race
 from experiments.pages import markdown
 
 from gwmatter.learn.devices import device_for, has_fast_bf16
@@ -18,7 +17,7 @@ from gwmatter.supernova.physics.realistic import FRAME_TIMES, realistic
 from gwmatter.supernova.physics.waveforms import plain
 from gwmatter.supernova.tracker import RidgeTracker
 
-SNR, EPOCHS, BATCH = 40, 6, 128
+SNR = 40
 # A GPU rounds its convolutions more coarsely than a CPU.
 LARGEST_GAP = 0.02
 
@@ -48,14 +47,14 @@ def tasks(events):
         [slope, 1, 0, *np.interp(KNOT_TIMES, FRAME_TIMES, ridge)]
         for slope, ridge in zip(aims, np.vstack([each.ridge for each in signals]), strict=True)
     ]
-    own, usual = "gwmatter.supernova", {"max_epochs": EPOCHS, "batch_size": BATCH}
+    own, cnn = "gwmatter.supernova", {"dropout": 0.2, "learning_rate": 0.003, "weight_decay": 0.05}
     return {
-        "cnn": (NetworkClassifier(**usual), image, labels),
-        "dense": (NetworkRegressor("gwmatter.learn.networks.Dense", **usual), image, slopes),
-        "ridge": (NetworkClassifier(f"{own}.networks.RidgeClassifier", **usual), fine, labels),
-        "ridge_slope": (NetworkRegressor(f"{own}.networks.RidgeRegressor", **usual), fine, slopes),
+        "cnn": (NetworkClassifier(**cnn), image, labels),
+        "dense": (NetworkRegressor("gwmatter.learn.networks.Dense"), image, slopes),
+        "ridge": (NetworkClassifier(f"{own}.networks.RidgeClassifier"), fine, labels),
+        "ridge_slope": (NetworkRegressor(f"{own}.networks.RidgeRegressor"), fine, slopes),
         "tracker": (
-            RidgeTracker(f"{own}.tracker_network.RidgeChain", **usual),
+            RidgeTracker(f"{own}.tracker_network.RidgeChain"),
             long.astype("f2"),
             np.array(tracks),
         ),
@@ -75,41 +74,31 @@ def gap_from_cpu(estimator, inputs, device):
     return (here - there).abs().max().item()
 
 
-def timed(learner, inputs, targets):
+def timed(estimator, inputs, targets):
     """The microseconds a map that it takes to train on four fifths, and its score on the rest."""
     cut, start = len(inputs) * 4 // 5, time.perf_counter()
-    said = learner(inputs[:cut], targets[:cut], inputs[cut:])
-    pace = 1e6 * (time.perf_counter() - start) / (EPOCHS * cut)
+    said = estimator.fit(inputs[:cut], targets[:cut]).predict(inputs[cut:])
+    pace = 1e6 * (time.perf_counter() - start) / (estimator.max_epochs * cut)
     truth = targets[cut:].reshape(len(said), -1)[:, 0]
     if said.ndim == 1:
         return pace, f"accuracy {np.mean(said == truth):.3f}"
     return pace, f"slope within {np.median(np.abs(said[:, 1] / truth - 1)):.1%}"
 
 
-def ours(estimator, inputs, targets, unseen):
-    return estimator.fit(inputs, targets).predict(unseen)
-
-
 def measure(events):
     """The page's sections, and whether every network agrees with the CPU."""
-    device, rows, gaps, pace = device_for("auto"), [], [], {}
-    every = tasks(events)
-    _, image, labels = every["cnn"]
-    # Neither side should pay for starting the device.
-    fit_and_predict(image[:BATCH], labels[:BATCH], image[:2], 1)
+    device, every, rows, gaps = device_for("auto"), tasks(events), [], []
+    cnn, image, labels = every["cnn"]
+    sides = [(image[part], labels[part]) for part in np.s_[: events // 2, events // 2 :]]
+    beside = race.race(cnn, *sides, "bf16" if has_fast_bf16(device) else "32", seeds=[0])
     for name, (estimator, inputs, targets) in every.items():
-        pace[name], score = timed(partial(ours, estimator), inputs, targets)
+        pace, score = timed(estimator, inputs, targets)
         gaps.append(gap_from_cpu(estimator, inputs, device))
-        rows.append([name, len(inputs), f"{pace[name]:.1f}", score, f"{gaps[-1]:.1e}"])
-    precision = "bf16-mixed" if has_fast_bf16(device) else "32-true"
-    theirs, score = timed(
-        partial(fit_and_predict, epochs=EPOCHS, precision=precision), image, labels
-    )
-    rows.append(["cnn in plain Lightning", events, f"{theirs:.1f}", score, ""])
+        rows.append([name, len(inputs), f"{pace:.1f}", score, f"{gaps[-1]:.1e}"])
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else "No GPU: the CPU"
     header = ["model", "maps", "µs a map", "held out", "largest gap from the CPU"]
     return {
         "Machine": f"{name}, torch {torch.__version__}, Python {platform.python_version()}.",
         "Every network": markdown(header, rows),
-        "Beside plain Lightning": f"The CNN trains {theirs / pace['cnn']:.1f} times as fast.",
+        "The CNN, to the same accuracy as plain Lightning": markdown(race.HEADER, beside),
     }, max(gaps) < LARGEST_GAP

@@ -69,6 +69,12 @@ class Recipe:
             estimator.set_params(**{parameter: value})
         return replace(self, estimator=estimator, tuned={**self.tuned, **params})
 
+    def param(self, name: str) -> object:
+        """By the same names, and None for a dict's entry that is not set."""
+        parameter, _, entry = name.partition(".")
+        value = self.estimator.get_params()[parameter]
+        return (value or {}).get(entry) if entry else value
+
     def check(self, data: Dataset) -> None:
         """Refuse what cannot work, before anything is fitted."""
         name, asks = type(self.estimator).__name__, _fit_arguments(self.estimator)

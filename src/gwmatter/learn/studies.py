@@ -1,15 +1,16 @@
 """An Optuna study that survives a kill, and that several processes can work on at once."""
 
 import pickle
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import optuna
 from filelock import FileLock, Timeout
+from optuna.distributions import BaseDistribution
 from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend
-from optuna.trial import TrialState
+from optuna.trial import FrozenTrial, TrialState, create_trial
 
 _NAME = "search"
 
@@ -17,6 +18,25 @@ _NAME = "search"
 class Grid(optuna.samplers.GridSampler):
     def after_trial(self, *_: object) -> None:
         """Its own would stop Optuna's loop at the end of the grid, but the loop here is ours."""
+
+
+class Guided(optuna.samplers.TPESampler):
+    """Its first trial has the ``first`` settings, which give the pruner a good run to judge by."""
+
+    def __init__(self, first: Mapping[str, object], seed: int) -> None:
+        super().__init__(n_startup_trials=6, seed=seed)
+        self._first = first
+
+    def sample_independent(
+        self, study: optuna.Study, trial: FrozenTrial, name: str, among: BaseDistribution
+    ) -> object:
+        drawn = super().sample_independent(study, trial, name, among)
+        if trial.number == 0 and name in self._first:
+            # Optuna refuses a trial whose value is outside its range.
+            with suppress(ValueError):
+                create_trial(params={name: self._first[name]}, distributions={name: among}, value=0)
+                return self._first[name]
+        return drawn
 
 
 class SharedStudy:

@@ -49,13 +49,15 @@ class Tuner:
     """``method`` is ``optuna`` or ``grid``; ``space`` is a model's ``search``.
 
     An entry of the space is a list of choices, or ``low`` and ``high`` with an optional ``log``,
-    ``step`` and ``grid``. Maps are tuned on one inner fold, because each fit is slow.
+    ``step`` and ``grid``. Maps are tuned on one inner fold, because each fit is slow. With
+    ``own_first``, Optuna's first trial has the model's own settings, where the space holds them.
     """
 
     method: str
     trials: int = 15
     folds: int = 3
     space: Mapping[str, Entry] = field(default_factory=dict)
+    own_first: bool = True
 
     def check(self, recipe: Recipe) -> None:
         require(self.method in ("optuna", "grid"), "tune.method must be optuna or grid")
@@ -86,14 +88,13 @@ class Tuner:
                 return self.search(recipe, data, Checkpoints(Path(folder), Path(folder)))
         import optuna
 
-        from gwmatter.learn.studies import Grid, SharedStudy
+        from gwmatter.learn.studies import Grid, Guided, SharedStudy
 
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         space: Mapping[str, Entry] = self.space
-        sampler, count = (
-            optuna.samplers.TPESampler(n_startup_trials=6, seed=recipe.seed),
-            self.trials,
-        )
+        first = {name: recipe.param(name) for name in space if self.own_first}
+        sampler: optuna.samplers.BaseSampler
+        sampler, count = Guided(first, recipe.seed), self.trials
         if self.method == "grid":
             space = {name: _grid(entry) for name, entry in self.space.items()}
             sampler, count = Grid(space, seed=recipe.seed), prod(map(len, space.values()))

@@ -31,11 +31,12 @@ class NetworkEstimator(MapEstimator):
 
     network: the dotted path of an ``nn.Module``, which is built with ``shape`` and ``outputs``.
     options, width, dropout: its other arguments. The last two are passed only if they are set.
-    learning_rate, weight_decay: AdamW's. The rate warms up, holds, and then falls to zero.
-    batch_size, max_epochs: the rows in a step, and the length of that schedule.
+    learning_rate, weight_decay: the optimiser's. The rate warms up, holds, and then falls to zero.
+    batch_size: the rows in a step. "auto" is a fiftieth of them, kept between 8 and 128.
+    max_epochs: the length of that schedule.
     patience: how many epochs without a lower validation loss end the training.
     accelerator, precision: "auto", "cpu" or "cuda"; and "auto", 32 or "bf16".
-    skip_easy_rows: show a row less often once it is learnt, and weight it more to make up for it.
+    optimizer: "muon", or "adamw", which needs about three times as many epochs.
     random_state: seeds the weights and the batches.
     """
 
@@ -48,14 +49,14 @@ class NetworkEstimator(MapEstimator):
         dropout: float | None = None,
         learning_rate: float = 0.002,
         weight_decay: float = 0.01,
-        batch_size: int = 128,
-        max_epochs: int = 12,
+        batch_size: int | str = "auto",
+        max_epochs: int = 4,
         patience: int = 6,
         accelerator: str = "auto",
         precision: str | int = "auto",
         random_state: int = 0,
         options: Mapping[str, object] | None = None,
-        skip_easy_rows: bool = True,
+        optimizer: str = "muon",
     ) -> None:
         self.network = network
         self.width = width
@@ -69,12 +70,12 @@ class NetworkEstimator(MapEstimator):
         self.precision = precision
         self.random_state = random_state
         self.options = options
-        self.skip_easy_rows = skip_easy_rows
+        self.optimizer = optimizer
 
     def check_layout(self, layout: Layout) -> None:
         counts = (
             1 if self.width is None else self.width,
-            self.batch_size,
+            1 if self.batch_size == "auto" else self.batch_size,
             self.max_epochs,
             self.patience,
         )
@@ -84,7 +85,7 @@ class NetworkEstimator(MapEstimator):
         )
         require(str(self.precision) in ("auto", "32", "bf16"), "precision is auto, 32 or bf16")
         require(self.accelerator in ("auto", "cpu", "cuda"), "accelerator is auto, cpu or cuda")
-        require(isinstance(self.skip_easy_rows, bool), "skip_easy_rows is true or false")
+        require(self.optimizer in ("muon", "adamw"), "optimizer is muon or adamw")
         require(isinstance(self.options, Mapping | None), "options has the form {depth: 3}")
         from gwmatter.learn.neural.probe import check_network
 

@@ -22,7 +22,8 @@ from gwmatter.learn.checkpoints import Checkpoints
 from gwmatter.learn.devices import has_fast_bf16, home_for, training_device
 from gwmatter.learn.interface.contracts import Curve, OnEpoch, StartsFromRows
 from gwmatter.learn.networks import Arguments, build, logits
-from gwmatter.learn.neural.batches import Batch, Batches
+from gwmatter.learn.neural.batches import Batches
+from gwmatter.learn.neural.muon import Muon
 from gwmatter.learn.neural.probe import normalises_batches
 from gwmatter.progress import progress
 
@@ -40,12 +41,12 @@ class Options(Protocol):
     network: str
     learning_rate: float
     weight_decay: float
-    batch_size: int
+    batch_size: int | str
     max_epochs: int
     patience: int
     accelerator: str
     precision: str | int
-    skip_easy_rows: bool
+    optimizer: str
     random_state: int
 
 
@@ -77,12 +78,7 @@ def train(
     torch.set_num_threads(cores())
     torch.manual_seed(settings.random_state)
     network = build(settings.network, arguments).to(device)
-    batches = Batches(
-        *_tensors(rows, home),
-        settings.batch_size,
-        settings.skip_easy_rows,
-        normalises_batches(network),
-    )
+    batches = Batches(*_tensors(rows, home), settings.batch_size, normalises_batches(network))
     if isinstance(network, StartsFromRows):
         sample = torch.randperm(len(batches.inputs))[:_STARTING_ROWS].to(home)
         inputs, targets = (each[sample].to(device) for each in (batches.inputs, batches.targets))
@@ -94,7 +90,7 @@ def train(
     with warnings.catch_warnings(), progress(None, "epochs", epochs) as bar:
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         listeners = [on_epoch, lambda *_: bar.update()]
-        task = _Task(network, settings, batches, checked, listeners, checkpoints)
+        task = _Task(network, settings, len(batches), checked, listeners, checkpoints)
         trainer = lightning.Trainer(
             accelerator=device.type,
             devices=1 if device.type == "cpu" else [device.index],
@@ -144,13 +140,13 @@ class _Task(lightning.LightningModule):
         self,
         network: torch.nn.Module,
         settings: Options,
-        batches: Batches,
+        steps_an_epoch: int,
         validation: tuple[torch.Tensor, torch.Tensor] | None,
         listeners: list[OnEpoch | None],
         checkpoints: Checkpoints | None,
     ) -> None:
         super().__init__()
-        self.network, self.settings, self.batches = network, settings, batches
+        self.network, self.settings, self.steps_an_epoch = network, settings, steps_an_epoch
         self.validation, self.listeners = validation, listeners
         self.checkpoints = checkpoints
         self.curve: Curve = []
@@ -159,18 +155,20 @@ class _Task(lightning.LightningModule):
 
     def configure_optimizers(self) -> tuple[list[torch.optim.Optimizer], list[dict[str, object]]]:
         rate, decay = self.settings.learning_rate, self.settings.weight_decay
-        optimizer = torch.optim.AdamW(self.parameters(), rate, weight_decay=decay, fused=True)
-        total = len(self.batches) * self.settings.max_epochs
+        optimizer = (
+            Muon(self.network, rate, decay)
+            if self.settings.optimizer == "muon"
+            else torch.optim.AdamW(self.parameters(), rate, weight_decay=decay, fused=True)
+        )
+        total = self.steps_an_epoch * self.settings.max_epochs
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer,
             lambda step: min((step + 1) / (_WARM_UP * total), 1, (1 - step / total) / _DECAY),
         )
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
 
-    def training_step(self, batch: Batch) -> torch.Tensor:
-        losses = cross_entropy(self.network(batch.inputs).float(), batch.targets, reduction="none")
-        self.batches.record(batch, losses)
-        loss = (losses * batch.weights).sum()
+    def training_step(self, batch: tuple[torch.Tensor, torch.Tensor]) -> torch.Tensor:
+        loss = cross_entropy(self.network(batch[0]).float(), batch[1])
         self.losses.append(loss.detach())
         return loss
 
@@ -205,7 +203,6 @@ class _Task(lightning.LightningModule):
         checkpoint["best"] = number, loss, tensors, torch.from_numpy(outputs)
         on_gpu = torch.cuda.get_rng_state(self.device) if self.device.type == "cuda" else None
         checkpoint["random"], checkpoint["curve"] = (torch.get_rng_state(), on_gpu), self.curve
-        checkpoint["row_losses"] = self.batches.losses
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         number, loss, tensors, outputs = checkpoint["best"]
@@ -213,7 +210,6 @@ class _Task(lightning.LightningModule):
         self.best = Epoch(number, loss, weights, outputs.numpy())
         for point in checkpoint["curve"]:
             self._end_epoch(*point)
-        self.batches.losses.copy_(checkpoint["row_losses"])
         on_cpu, on_gpu = checkpoint["random"]
         torch.set_rng_state(on_cpu)
         if on_gpu is not None and self.device.type == "cuda":
