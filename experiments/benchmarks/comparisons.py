@@ -1,14 +1,15 @@
 """gwmatter beside what users would run otherwise, in one run on one machine."""
 
-import os
 import sys
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from experiments.benchmarks import inputs
 from experiments.benchmarks.timing import call, command, process
 from experiments.pages import markdown
-from experiments.tools import ROOT
+from experiments.tools import GWMATTER, ROOT
 
 from gwmatter.remnant.readers.mergers.table import EMBEDDED
 
@@ -50,16 +51,20 @@ def generation():
 
 
 def sweep(jobs):
-    """Each side starts with no store."""
-    Path(f"sweep-{jobs}").mkdir()
-    os.chdir(f"sweep-{jobs}")
-    seeds = f"seed=range({jobs})"
+    """The mean of two runs of each side, in an order that cancels the machine's drift."""
+    seeds, seconds = f"seed=range({jobs})", {"ours": [], "theirs": []}
     same = ("model=gbdt_default", "dataset.classifier=a", "dataset.path=embedded:mergers")
-    ours, _ = command("train", "-m", *same, seeds)
     options = ("-m", "hydra/launcher=joblib", f"+{seeds}", f"+path={EMBEDDED}")
-    theirs, _ = process(sys.executable, BASELINES / "sweep.py", *options)
-    os.chdir("..")
-    return [f"{jobs}-job sweep (s)", "Hydra's joblib launcher and MLflow's autolog", theirs, ours]
+    commands = {
+        "ours": (*GWMATTER, "train", "-m", *same, seeds),
+        "theirs": (sys.executable, BASELINES / "sweep.py", *options),
+    }
+    for side in ("ours", "theirs", "theirs", "ours"):
+        # Each run starts with no store.
+        with TemporaryDirectory() as folder, chdir(folder):
+            seconds[side].append(process(*commands[side])[0])
+    baseline = "Hydra's joblib launcher and MLflow's autolog"
+    return [f"{jobs}-job sweep (s)", baseline, np.mean(seconds["theirs"]), np.mean(seconds["ours"])]
 
 
 def table(rows):

@@ -83,7 +83,7 @@ def plain_config(config: DictConfig, hydra: HydraConf) -> Config:
         )
     plain["command"] = {
         "choices": {group: str(hydra.runtime.choices[group]) for group in CHOICES},
-        "overrides": shown_overrides(hydra.overrides.task),
+        "overrides": shown_overrides(typed_overrides(hydra)),
         "folder": str(Path.cwd()),
         "format_version": _FORMAT_VERSION,
     }
@@ -126,6 +126,11 @@ def _add_first_network_defaults(node: object) -> None:
     elif isinstance(node, dict | list):
         for part in node.values() if isinstance(node, dict) else node:
             _add_first_network_defaults(part)
+
+
+def typed_overrides(hydra: HydraConf) -> list[str]:
+    """Reading Hydra's list would fill in any ``${...}``, such as a variable that holds a secret."""
+    return cast(list[str], OmegaConf.to_container(hydra.overrides.task))
 
 
 def shown_overrides(overrides: list[str]) -> list[str]:

@@ -55,7 +55,7 @@ def _job(task: Task, config: DictConfig) -> None:
         each.path for each in context.runtime.config_sources if each.provider == "command-line"
     ]
     if context.mode == RunMode.MULTIRUN:
-        return sweep.submit(task, plain_config(config, context), folders)
+        return sweep.submit(task, config, context, folders)
     find_users_modules(*folders)
     try:
         task(plain_config(config, context), None)

@@ -5,21 +5,24 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from math import prod
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from hydra.conf import HydraConf
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
-from omegaconf import DictConfig, flag_override
+from omegaconf import DictConfig, OmegaConf, flag_override
 from omegaconf.errors import OmegaConfBaseException
 
 from gwmatter.cli.options import find_users_modules, using_store
 from gwmatter.cli.output import complain, note, show_messages
 from gwmatter.cli.tasks import Evaluate, Task
-from gwmatter.config import Config, shown_overrides
+from gwmatter.cli.value_sweeps import ValueSweeps, jobs_within, take_value_sweeps
+from gwmatter.config import Config, shown_overrides, typed_overrides
 from gwmatter.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,6 +42,7 @@ class _State:
 
     command: str = ""
     workers: Workers | None = None
+    values: ValueSweeps = field(default_factory=dict)
 
 
 _state = _State()
@@ -49,7 +53,8 @@ class OpenSweep(Callback):
         swept = [
             f"{key}={values}" for key, values in (config.hydra.sweeper.get("params") or {}).items()
         ]
-        overrides = shown_overrides(config.hydra.overrides.task)
+        self._typed = typed_overrides(config.hydra)
+        overrides = shown_overrides(self._typed)
         parsed = {
             o.key_or_group: o for o in OverridesParser.create().parse_overrides(swept + overrides)
         }
@@ -72,15 +77,23 @@ class OpenSweep(Callback):
             # Hydra turns a callback's exceptions into warnings, and carries on.
             complain(error)
             raise SystemExit(2) from None
+        _state.values = take_value_sweeps(config, self._typed) if _state.workers else {}
+
+    def on_multirun_end(self, config: DictConfig, **_: object) -> None:
+        if _state.values:
+            # Hydra's record of the sweep has only the first of those values.
+            config.hydra.overrides.task = self._typed
+            OmegaConf.save(config, Path(config.hydra.sweep.dir, "multirun.yaml"))
 
 
-def submit(task: Task, config: Config, folders: list[str]) -> None:
+def submit(task: Task, config: DictConfig, hydra: HydraConf, folders: list[str]) -> None:
     """``folders`` hold the user's configs, and perhaps the modules that those name."""
-    job = partial(_run, task, config, folders)
-    if _state.workers is not None:
-        _state.workers.add((" ".join(config["command"]["overrides"]), job))
-    elif not job():
-        raise JobsFailed
+    for plain in jobs_within(config, hydra, _state.values):
+        job = partial(_run, task, plain, folders)
+        if _state.workers is not None:
+            _state.workers.add((" ".join(plain["command"]["overrides"]), job))
+        elif not job():
+            raise JobsFailed
 
 
 @contextmanager

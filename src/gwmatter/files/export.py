@@ -14,7 +14,7 @@ def write_csv(table: pd.DataFrame, target: Path | IO[str]) -> None:
     for name in table.select_dtypes(exclude=["number", "bool"]):
         escaped = {
             cell: re.sub(formula, r"'\2", cell)
-            for cell in set(table[name])
+            for cell in set(table[name].tolist())
             if isinstance(cell, str)
         }
         if any(cell != safe for cell, safe in escaped.items()):

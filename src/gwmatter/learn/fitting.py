@@ -147,7 +147,7 @@ class Recipe:
             )
             offers["validation"] = arrays(data.take(rows[aside])) if aside.any() else None
             rows = rows[~aside]
-        train = data.take(rows)
+        train = data.take(rows) if len(rows) < len(data) else data
         if self.sampler is not None:
             train = resample(train, self.sampler, self.seed)
         if self.class_weights:
@@ -155,9 +155,10 @@ class Recipe:
         offers |= {"possible": train.targets, "groups": pd.factorize(train.groups)[0]}
 
         small = data.is_table and len(train) < _SMALL_TABLE_ROWS
-        with _threads.limit(limits=1 if small else cores()), _checked_once(estimator):
-            given = {asks[name]: offer for name, offer in offers.items() if name in asks}
-            estimator.fit(*arrays(train), **given)
+        inputs, y = arrays(train)
+        given = {asks[name]: offer for name, offer in offers.items() if name in asks}
+        with _threads.limit(limits=1 if small else cores()), _checked_once(estimator, inputs):
+            estimator.fit(inputs, y, **given)
         stopping = estimator.stopping_ if self.takes_stopping else None
         if isinstance(estimator, LeavesPredictor):
             estimator = estimator.fitted_predictor()
@@ -188,13 +189,14 @@ def _fit_arguments(estimator: BaseEstimator) -> dict[str, str]:
     return {name: name for name in inspect.signature(estimator.fit).parameters}
 
 
-def _checked_once(estimator: BaseEstimator) -> AbstractContextManager[None]:
-    """An ensemble would check the same settings for each of its trees, which on a small table
-    takes a sixth of the fit."""
+def _checked_once(estimator: BaseEstimator, inputs: Inputs) -> AbstractContextManager[None]:
+    """An ensemble would check the same settings and numbers for each of its trees, which on a
+    small table takes a sixth of the fit."""
     if not isinstance(estimator, BaseEnsemble):
         return nullcontext()
     _check_parameters(estimator)
-    return config_context(skip_parameter_validation=True)
+    is_finite = bool(np.isfinite(np.asarray(inputs)).all())
+    return config_context(skip_parameter_validation=True, assume_finite=is_finite)
 
 
 def _check_parameters(estimator: BaseEstimator) -> None:

@@ -40,8 +40,11 @@ def save_estimator(estimator: Predictor, folder: Path) -> None:
 
         import skops.io
 
+        from gwmatter.learn.packed_trees import PACKABLE, PackedTrees
+
+        packed = PackedTrees.of(estimator) if isinstance(estimator, PACKABLE) else estimator
         skops.io.dump(
-            estimator, folder / "estimator.skops", compression=zipfile.ZIP_DEFLATED, compresslevel=1
+            packed, folder / "estimator.skops", compression=zipfile.ZIP_DEFLATED, compresslevel=1
         )
 
 
@@ -53,11 +56,14 @@ def load_estimator(folder: Path, trust: bool) -> Predictor:
         return cast(Predictor, _unpack(packed, arrays, trust))
     import skops.io
 
+    from gwmatter.learn.packed_trees import PackedTrees
+
     with parsing("a skops model"):
         types = skops.io.get_untrusted_types(file=folder / "estimator.skops")
     _check_trust(types, trust)
     with parsing("a skops model"):
         estimator = skops.io.load(folder / "estimator.skops", trusted=types)
+        estimator = estimator.unpacked() if isinstance(estimator, PackedTrees) else estimator
     _check_trust(_classes_within(estimator), trust)
     return estimator
 

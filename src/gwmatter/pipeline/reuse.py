@@ -19,6 +19,8 @@ from gwmatter.plan import Plan
 # Taken as the code is loaded, which for a worker of a sweep may be long before its first job.
 _SOURCE = source_fingerprint(Path(__file__).parents[1])
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
+# The thousands of modules that an earlier look found not to be the user's.
+_covered: set[str] = set()
 
 
 def job_key(plan: Plan, but_for_trials: bool = False) -> str:
@@ -44,7 +46,8 @@ def own_code() -> dict[str, str]:
     that was edited since this process began may not be what ran, and matches nothing.
     """
     began = psutil.Process().create_time()
-    files = {name: _own_file(module) for name, module in list(sys.modules.items())}
+    files = {name: _own_file(sys.modules.get(name)) for name in sys.modules.keys() - _covered}
+    _covered.update(name for name, path in files.items() if path is None)
     return {
         name: fingerprint(path) if path.stat().st_mtime < began + 1 else "edited"
         for name, path in files.items()

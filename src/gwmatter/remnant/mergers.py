@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,11 @@ _EMBEDDED = {
     "embedded:mergers": ("mergers",),
     "embedded:more_mergers": ("more_mergers",),
 }
+
+
+@cache
+def _embedded_table(name: str) -> pd.DataFrame:
+    return read_mergers(EMBEDDED.with_stem(name))
 
 
 def identified(table: pd.DataFrame) -> pd.DataFrame:
@@ -105,8 +111,7 @@ class Mergers:
 
     def _read(self, path: str, classes: Sequence[str]) -> pd.DataFrame:
         if path in _EMBEDDED:
-            parts = [read_mergers(EMBEDDED.with_stem(name)) for name in _EMBEDDED[path]]
-            return pd.concat(parts, ignore_index=True)
+            return pd.concat(map(_embedded_table, _EMBEDDED[path]), ignore_index=True)
         if Path(path).is_dir():
             return read_core(Path(path))
         return read_mergers(Path(path), self.columns, self.classes, classes)

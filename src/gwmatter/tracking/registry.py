@@ -64,12 +64,13 @@ def register(store: Store, run_id: str, name: str, interface: Interface) -> str:
         tags.setdefault(OPTIMISTIC, run.data.tags[GUESSING])
     loss = run.data.metrics[tags["loss_name"]]
     with store.lock():
-        if _registered(store, name) is None:
+        if (registered := _registered(store, name)) is None:
             takes = _manual(name, interface)
             # On a server, another process may have just created it.
             with suppress(MlflowException):
                 client.create_registered_model(name, {"interface": json.dumps(interface)}, takes)
-        check_interface(store, name, interface)
+        if registered is None or registered.tags.get("interface") != json.dumps(interface):
+            check_interface(store, name, interface)
         best = _best(store, name, tags["benchmark"], eligible=OPTIMISTIC not in tags)
         if best is None or loss < _loss(best):
             scores = f"**Held-out scores:** {run.data.tags['scores']}"

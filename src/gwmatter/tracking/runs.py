@@ -88,12 +88,13 @@ class Run:
         self.set_tags({"scores": model.about["scores"], MODEL_ID: model_id})
 
     def log_report(self, report: Report) -> None:
+        from gwmatter.tracking.png import write_png
+
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
             (folder / "figures").mkdir()
             for name, figure in report.figures.items():
-                path = folder / "figures" / f"{storable(name)}.png"
-                figure.savefig(path, pil_kwargs={"compress_level": 1})
+                write_png(figure, folder / "figures" / f"{storable(name)}.png")
             for name, table in report.tables.items():
                 write_csv(table, folder / f"{name}.csv")
             self.store.client.log_artifacts(self.id, temporary)

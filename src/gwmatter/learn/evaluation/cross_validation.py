@@ -84,7 +84,7 @@ def _fit_fold(
         model, stopping = tuned.fit_and_stop(
             train, lambda *point: curve.append(point), checkpoints=checkpoints
         )
-        return model.predict(data.take(fold.test).inputs), (stopping, curve)
+        return model.predict(data.inputs.take(fold.test, axis=0)), (stopping, curve)
 
     predictions, (stopping, curve) = checkpoints.once(fit) if checkpoints else fit()
     return FoldFit(fold, tuned, predictions, stopping, curve, model)

@@ -38,8 +38,7 @@ def axes_figure(scores: pd.DataFrame, loss_name: str) -> Figure:
             f"{as_text(str(n))[:22]} ({r})"
             for n, r in zip(part["value"], part["rows"], strict=True)
         ]
-        axes.barh(range(len(part)), part["loss"])
-        axes.set_yticks(range(len(part)), names, size=8)
+        _draw_bars(axes, names, part["loss"].to_numpy())
     return figure
 
 
@@ -92,6 +91,17 @@ def loss_figure(curve: Curve) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.legend()
     return figure
+
+
+def _draw_bars(axes: Axes, names: list[str], lengths: np.ndarray) -> None:
+    """As one shape and plain text, since ``barh`` and a tick for each name take twice as long."""
+    edges = (np.arange(len(names))[:, None] + [-0.4, 0.4]).ravel()
+    with_gaps = np.column_stack([lengths, np.zeros_like(lengths)]).ravel()[:-1]
+    axes.stairs(with_gaps, edges, orientation="horizontal", fill=True)
+    axes.set_yticks([])
+    place = axes.get_yaxis_transform()
+    for row, name in enumerate(names):
+        axes.text(-0.02, row, name, size=8, ha="right", va="center", transform=place)
 
 
 def _margins(runs: pd.DataFrame, name: str) -> np.ndarray:

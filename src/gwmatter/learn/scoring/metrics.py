@@ -47,7 +47,7 @@ def score(held_out: HeldOut) -> dict[str, float]:
             for r in repeats
         ]
         for name in draws[0]:
-            values = pd.DataFrame([draw[name] for draw in draws]).mean().dropna()
+            values = pd.DataFrame(np.array([draw[name] for draw in draws])).mean().dropna()
             if name in scores and len(values):
                 ends = interval(values.to_numpy(), groups).clip(*_limits(name))
                 scores[f"{name}_low"], scores[f"{name}_high"] = ends
