@@ -39,17 +39,27 @@ def test_a_gradient_of_zero_moves_nothing_and_one_of_a_single_row_keeps_its_rank
     assert torch.linalg.svdvals(orthogonalised(torch.randn(64, 1) * torch.randn(500)))[1] < 1e-3
 
 
+@pytest.mark.parametrize("rank", [1, 8, 128])
+def test_rounding_to_bf16_does_not_blow_up(rank):
+    torch.manual_seed(0)
+    matrix = torch.randn(128, rank) @ torch.randn(rank, 600)
+    rounded = orthogonalised(matrix.bfloat16())
+    assert 0.6 < torch.linalg.matrix_norm(rounded.float(), 2) < 1.4
+
+
 def test_a_linear_layer_moves_as_under_torchs_own_muon_and_adamw():
     def torchs(layer):
         # Its scale is a fifth of the rate.
         options = {"weight_decay": 0.2, "momentum": 0.7, "adjust_lr_fn": "match_rms_adamw"}
+        options["ns_steps"] = 3
         return [
             torch.optim.Muon([layer.weight], 0.05, **options),
             torch.optim.AdamW([layer.bias], 0.01, weight_decay=1),
         ]
 
     torch.manual_seed(0)
-    start = nn.Linear(40, 12)
+    # The two scale a matrix by different norms, which agree for a single row.
+    start = nn.Linear(40, 1)
     ours = after_steps(start, lambda layer: [Muon(layer, 0.01, 1)], (64, 40))
     theirs = after_steps(start, torchs, (64, 40))
     # torch rounds to bf16.

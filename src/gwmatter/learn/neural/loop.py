@@ -156,7 +156,7 @@ class _Task(lightning.LightningModule):
     def configure_optimizers(self) -> tuple[list[torch.optim.Optimizer], list[dict[str, object]]]:
         rate, decay = self.settings.learning_rate, self.settings.weight_decay
         optimizer = (
-            Muon(self.network, rate, decay)
+            Muon(self.network, rate, decay, bf16="bf16" in str(self.trainer.precision))
             if self.settings.optimizer == "muon"
             else torch.optim.AdamW(self.parameters(), rate, weight_decay=decay, fused=True)
         )

@@ -13,8 +13,9 @@ from torch import nn
 
 # Lower than is usual for language models, since a fit here has only a few hundred steps.
 _MOMENTUM = 0.7
-# Five rounds of Jordan's polynomial bring singular values from 0.003 up to between 0.68 and 1.2.
-_ROUNDS, _POLYNOMIAL = 5, (3.4445, -4.775, 2.0315)
+# Three rounds of Jordan's polynomial bring singular values from 0.02 up to between 0.68 and 1.2.
+# His five learn hardly better here, and would magnify the rounding errors of a Gram matrix.
+_ROUNDS, _POLYNOMIAL = 3, (3.4445, -4.775, 2.0315)
 # The rounds cost the cube of a matrix's shorter side, and past this more than they save.
 _WIDEST = 256
 _LAYERS = (nn.Linear, nn.Conv1d, nn.Conv2d, nn.Conv3d)
@@ -23,7 +24,9 @@ _LAYERS = (nn.Linear, nn.Conv1d, nn.Conv2d, nn.Conv3d)
 class Muon(torch.optim.AdamW):
     """For the weights of linear and convolutional layers. Everything else is left to AdamW."""
 
-    def __init__(self, network: nn.Module, rate: float, weight_decay: float) -> None:
+    def __init__(
+        self, network: nn.Module, rate: float, weight_decay: float, bf16: bool = False
+    ) -> None:
         weights = [part.weight for part in network.modules() if isinstance(part, _LAYERS)]
         own = {id(each) for each in weights if min(len(each), each[0].numel()) <= _WIDEST}
         groups = [
@@ -31,6 +34,7 @@ class Muon(torch.optim.AdamW):
             for is_own in (True, False)
         ]
         super().__init__(groups, rate, weight_decay=weight_decay, fused=True)
+        self._precision = torch.bfloat16 if bf16 else torch.float32
 
     def step(self, closure: Callable[[], float] | None = None) -> Any:
         loss, group = closure and closure(), self.param_groups[0]
@@ -50,7 +54,7 @@ class Muon(torch.optim.AdamW):
             # AdamW expects a `step` in every state that it loads.
             state |= {"momentum": torch.zeros_like(weight), "step": torch.zeros(())}
         ahead = gradient.lerp(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
-        direction = orthogonalised(ahead.flatten(1))
+        direction = orthogonalised(ahead.flatten(1).to(self._precision))
         # Each weight then moves by about the learning rate, as in AdamW's first steps.
         length = rate * max(direction.shape) ** 0.5
         weight.mul_(1 - rate * decay).sub_(direction.reshape(weight.shape), alpha=length)
@@ -63,15 +67,16 @@ def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
     """
     if len(matrix) > matrix.shape[1]:
         return orthogonalised(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-12)
-    # Rounding makes an eigenvalue negative, and in TF32 or bf16 the rounds would blow that up.
-    gram = (matrix @ matrix.T).double()
+    gram = matrix @ matrix.T
+    # The norm is at least the largest eigenvalue, and the polynomial needs none to pass one.
+    scale = gram.norm() + 1e-18
+    gram /= scale
     product = factor = _factor(gram)
     for _ in range(_ROUNDS - 1):
         gram = factor @ gram @ factor
         factor = _factor(gram)
         product = factor @ product
-    return product.to(matrix.dtype) @ matrix
+    return product / scale.sqrt() @ matrix
 
 
 def _factor(gram: torch.Tensor) -> torch.Tensor:
