@@ -11,12 +11,12 @@ from sklearn.dummy import DummyClassifier
 
 from gwmatter.errors import InputError
 from gwmatter.learn.dataset import Dataset
-from gwmatter.learn.evaluation.cross_validation import check_final_fit
+from gwmatter.learn.evaluation.cross_validation import FoldFit, check_final_fit
 from gwmatter.learn.fitting import Recipe
 from gwmatter.learn.model import Model
 from gwmatter.learn.networks import PaperCNN
 from gwmatter.learn.neural import NetworkClassifier, NetworkRegressor
-from gwmatter.learn.scoring.held_out import HeldOut
+from gwmatter.learn.splits import Fold
 
 DENSE = "gwmatter.learn.networks.Dense"
 
@@ -65,14 +65,20 @@ def test_a_saved_network_answers_the_same_and_names_no_foreign_class_unasked():
         Model.load("model")
 
 
+def folds_that_said(predictions):
+    """Of the first rows."""
+    fold = Fold(0, np.arange(0), np.arange(len(predictions)))
+    return [FoldFit(fold, None, predictions, None, [], None)]
+
+
 def test_a_final_fit_that_is_far_worse_than_its_folds_is_an_error():
     labels = np.arange(20) % 2
     rows = pd.DataFrame({"id": range(20), "group": 0, "answered": True})
     data = Dataset("test", np.zeros((20, 1, 2, 2)), np.eye(2, dtype=bool)[labels], ("a", "b"), rows)
     guessing = Recipe(DummyClassifier()).fit(data)
-    check_final_fit(guessing, data, HeldOut(data, np.full((20, 2), 0.5), np.zeros(20)))
+    check_final_fit(guessing, data, folds_that_said(np.full((20, 2), 0.5)))
     with pytest.raises(InputError, match="the final fit"):
-        check_final_fit(guessing, data, HeldOut(data, 0.1 + 0.8 * data.targets, np.zeros(20)))
+        check_final_fit(guessing, data, folds_that_said(0.1 + 0.8 * data.targets))
 
 
 def test_a_final_fit_is_not_blamed_for_rows_that_are_harder_than_the_held_out_ones():
@@ -80,10 +86,10 @@ def test_a_final_fit_is_not_blamed_for_rows_that_are_harder_than_the_held_out_on
     rows = pd.DataFrame({"id": range(20), "group": 0, "answered": True})
     data = Dataset("test", np.zeros((20, 1, 2, 2)), np.eye(2, dtype=bool)[labels], ("a", "b"), rows)
     # Its loss is 0.22 on the commoner class, and 0.50 on all rows.
-    model, easy = Recipe(DummyClassifier()).fit(data), data.take(np.arange(5))
-    check_final_fit(model, data, HeldOut(easy, np.tile([0.8, 0.2], (5, 1)), np.zeros(5)))
+    model = Recipe(DummyClassifier()).fit(data)
+    check_final_fit(model, data, folds_that_said(np.tile([0.8, 0.2], (5, 1))))
     with pytest.raises(InputError, match=r"loss of 0\.223"):
-        check_final_fit(model, data, HeldOut(easy, np.tile([0.99, 0.01], (5, 1)), np.zeros(5)))
+        check_final_fit(model, data, folds_that_said(np.tile([0.99, 0.01], (5, 1))))
 
 
 def test_networks_import_without_the_tracking_stack():

@@ -24,7 +24,11 @@ def ink(path):
         {"color": "C1", "alpha": 0.5, "weight": "bold"},
     ],
 )
-@pytest.mark.parametrize("label", ["log_loss (jy)", "$10^{-3}$", "two\nlines Λ̃", "."])
+@pytest.mark.parametrize(
+    "label",
+    ["log_loss (jy)", "$10^{-3}$", "two\nlines Λ̃", ".", "long " * 400],
+    ids=lambda text: text[:8],
+)
 def test_a_label_stands_where_matplotlib_itself_puts_it(label, style):
     figure = Figure(figsize=(3, 2.5))
     figure.text(0.45, 0.4, label, **style)

@@ -147,7 +147,7 @@ class Recipe:
             )
             offers["validation"] = arrays(data.take(rows[aside])) if aside.any() else None
             rows = rows[~aside]
-        train = data.take(rows) if len(rows) < len(data) else data
+        train = data.take(rows)
         if self.sampler is not None:
             train = resample(train, self.sampler, self.seed)
         if self.class_weights:

@@ -122,7 +122,7 @@ def _train(plan: Plan, tracked: Run, checkpoints: Checkpoints) -> Report:
     held_out, fits = cross_validate(plan.recipe, plan.tuner, data, plan.folds, checkpoints)
     recipe, study = tune(plan.recipe, plan.tuner, data, checkpoints / "final")
     model = fit_all_rows(recipe, data, fits, on_epoch, checkpoints)
-    check_final_fit(model, data, held_out)
+    check_final_fit(model, data, fits)
 
     doubts, model.uncertainty = assess(held_out)
     report = held_out_report(held_out, data) | Report(doubts)

@@ -13,6 +13,8 @@ from matplotlib.font_manager import FontProperties
 from PIL import Image
 
 _LABELS_KEPT = 1000
+# In letters. A label is set on a square canvas, which for a longer one would be large.
+_LONGEST_KEPT = 60
 
 
 def write_png(figure: Figure, path: Path) -> None:
@@ -39,6 +41,9 @@ class _Stamping(RendererAgg):
         mtext: Any = None,
     ) -> None:
         """(``x``, ``y``) is the start of the baseline, in pixels from the top left."""
+        if len(s) > _LONGEST_KEPT:
+            super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
+            return
         stamp, right, up = _stamp(s, prop.copy(), angle, ismath, gc.get_rgb(), self.dpi)
         self.draw_image(gc, round(x) + right, round(self.height - y) + up, stamp)
 

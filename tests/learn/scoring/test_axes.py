@@ -48,3 +48,15 @@ def test_each_panel_has_its_label_under_it_and_a_constant_axis_has_none():
     for axes in figure.axes:
         panel, label = axes.get_window_extent(), axes.xaxis.label.get_window_extent()
         assert panel.x0 < label.x0 < label.x1 < panel.x1 and 0 < label.y0 < panel.y0
+
+
+@pytest.mark.parametrize(("losses", "bars"), [([0.5, 2.0], [0.5, 2.0]), ([np.nan] * 2, [])])
+def test_each_name_stands_beside_a_bar_as_long_as_its_loss(losses, bars):
+    scores = pd.DataFrame({"axis": "family", "value": ["x", "y"], "loss": losses, "rows": 3})
+    figure = axes_figure(scores, "log_loss")
+    figure.draw_without_rendering()
+    (axes,) = figure.axes
+    lengths, edges, _ = axes.patches[0].get_data()
+    beside = [lengths[np.searchsorted(edges, text.get_position()[1]) - 1] for text in axes.texts]
+    assert beside == bars
+    assert [text.get_text() for text in axes.texts] == ["x (3)", "y (3)"][: len(bars)]

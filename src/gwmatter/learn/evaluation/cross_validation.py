@@ -111,15 +111,16 @@ def fit_all_rows(
     return recipe.fit_and_stop(data, on_final_epoch, stopping, checkpoints / "final").model
 
 
-def check_final_fit(model: Model, data: Dataset, held_out: HeldOut) -> None:
+def check_final_fit(model: Model, data: Dataset, fits: list[FoldFit]) -> None:
     """The final model has no held-out rows, so a network that diverged would pass unnoticed."""
     if data.is_table:
         return
     # On the same rows, since a few hard ones can double the mean loss of a small set.
-    some = held_out.take(np.random.default_rng(0).permutation(len(held_out.data))[:2000])
-    rows = data.take(pd.Index(data.rows["id"]).get_indexer(some.data.rows["id"]))
+    held_out = np.concatenate([fit.fold.test for fit in fits])
+    some = np.random.default_rng(0).permutation(len(held_out))[:2000]
+    rows = data.take(held_out[some])
     own = np.nanmean(row_losses(rows, model.predict(rows.inputs)))
-    expected = np.nanmean(row_losses(rows, some.predictions))
+    expected = np.nanmean(row_losses(rows, np.vstack([fit.predictions for fit in fits])[some]))
     if own > 1.5 * expected + 0.1:
         raise Diverged(
             f"the final fit has a loss of {own:.3g} on rows that it learnt, where folds that had "

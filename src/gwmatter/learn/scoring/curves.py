@@ -95,8 +95,9 @@ def loss_figure(curve: Curve) -> Figure:
 
 def _draw_bars(axes: Axes, names: list[str], lengths: np.ndarray) -> None:
     """As one shape and plain text, since ``barh`` and a tick for each name take twice as long."""
-    edges = (np.arange(len(names))[:, None] + [-0.4, 0.4]).ravel()
-    with_gaps = np.column_stack([lengths, np.zeros_like(lengths)]).ravel()[:-1]
+    edges = [-0.5, *(row + side for row in range(len(names)) for side in (-0.4, 0.4))]
+    with_gaps = [0, *(step for length in lengths for step in (length, 0))]
+    edges.append(len(names) - 0.5)
     axes.stairs(with_gaps, edges, orientation="horizontal", fill=True)
     axes.set_yticks([])
     place = axes.get_yaxis_transform()
