@@ -43,4 +43,6 @@ def test_the_gpu_check_runs_with_every_other_package_hidden():
     networks = [
         path.stem for path in (ROOT / "conf/model").iterdir() if "network:" in path.read_text()
     ]
-    assert sorted(timed) == sorted([*networks, "cnn in plain Lightning"])
+    assert sorted(timed) == sorted(networks)
+    raced = re.findall(r"(?m)^\| (\w+), \d+ epochs \| [\d.]+ \|", Path("results.md").read_text())
+    assert raced == ["tuned"] * 3 + ["defaults"]
