@@ -8,7 +8,7 @@ from experiments.benchmarks.baselines import lightning_cnn
 from sklearn.base import clone
 
 OUR_EPOCHS = (2, 3, 4)
-# Each length has the batch and the rate that did best on other events.
+# On other events, three batches and two rates were tried at 4 epochs, and the two rates at 8.
 BASELINES = {
     "tuned, 4 epochs": {"epochs": 4, "batch": 32},
     "tuned, 8 epochs": {"epochs": 8, "batch": 64},
